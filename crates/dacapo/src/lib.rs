@@ -1,0 +1,1 @@
+//! An entity-component-system library whose worlds can be rewound and run again.
