@@ -1,1 +1,65 @@
-//! An entity-component-system library whose worlds can be rewound and run again.
+//! An entity-component-system library whose worlds can be run again.
+//!
+//! The same inputs give the same state on any number of threads, and any past tick can be restored at a cost
+//! that follows what changed.
+//!
+//! - A [`World`] holds entities, their [`Component`]s, and [`Resource`]s.
+//! - A system is a function that takes [`Query`]s and other [`SystemParam`]s. A [`Schedule`] runs systems to
+//!   advance the world by a tick, and a [`View`] runs those that draw it.
+//! - A [`History`] records ticks and rewinds to them.
+
+mod component;
+mod entity;
+mod error;
+mod event;
+mod history;
+mod intern;
+#[cfg(all(doctest, feature = "serde"))]
+mod manual;
+mod query;
+mod relation;
+mod storage;
+mod system;
+mod time;
+mod tuples;
+mod world;
+
+pub use component::{Bundle, Component, Cosmetic, Disabled, HeapSize, Name, Relation, Resource};
+pub use dacapo_derive::{Bundle, Component, Event, QueryData, Relation, Resource, SystemParam};
+pub use entity::Entity;
+pub use error::{Error, ErrorKind, Result};
+pub use event::{Event, Removed, Retention};
+pub use history::{History, PagedVec, Snapshot};
+pub use query::{
+    Added, Changed, ChunkData, EntityChunk, Has, IncludeDisabled, Iter, IterMut, Mut, Or, ParOutput, Query, QueryData,
+    QueryFilter, ReadOnlyQueryData, Toggle, With, Without,
+};
+pub use relation::{ChildOf, Relations, Tree};
+pub use system::{
+    Button, Condition, DespawnOnExit, EventReader, EventWriter, FixedStep, Group, Index, Input, IntoSystem, Latch,
+    LocalSystem, ParamSet, Paused, Res, ResMut, Restored, Schedule, State, System, SystemInfo, SystemOutput,
+    SystemParam, Threading, Transitions, View, in_state, not, rebuild,
+};
+pub use time::Time;
+pub use world::{Commands, ComponentInfo, EntityRef, Hook, ParCommands, ViewCommands, World};
+
+/// What most programs need: `use dacapo::prelude::*`.
+///
+/// Its `Result` is `std`'s with defaults for both parameters, so `Result<T, E>` means what it always does.
+pub mod prelude {
+    pub use crate::{
+        Added, Bundle, Changed, ChildOf, Commands, Component, Cosmetic, DespawnOnExit, Disabled, Entity, Event,
+        EventReader, EventWriter, Group, Has, History, IncludeDisabled, Index, Input, IntoSystem, Mut, Name, Or,
+        ParamSet, Paused, Query, QueryData, Relation, Relations, Removed, Res, ResMut, Resource, Restored, Result,
+        Schedule, State, SystemParam, Time, Toggle, Transitions, Tree, View, ViewCommands, With, Without, World,
+        in_state, not, rebuild,
+    };
+}
+
+/// What the derives and this project's own crates need. It is not part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::component::{NotDetected, Parts, Probe, Spec, StateValue};
+    pub use crate::query::{Raw, RawRef, use_vector_path};
+    pub use crate::system::{ParamStruct, Rebuilt};
+}

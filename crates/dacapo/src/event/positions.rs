@@ -1,0 +1,83 @@
+//! How far each system has read, in events or in changes.
+
+use std::sync::Arc;
+
+use crate::component::{HeapSize, Info, Resource, Spec};
+use crate::storage::Resources;
+
+/// A number for each reader, sorted by the reader's name.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub(crate) struct Positions(pub Vec<(Arc<str>, u64)>);
+
+impl Positions {
+    #[inline]
+    fn search(&self, reader: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(name, _)| (**name).cmp(reader))
+    }
+
+    #[inline]
+    pub fn get(&self, reader: &str) -> Option<u64> {
+        self.search(reader).ok().map(|at| self.0[at].1)
+    }
+
+    pub fn set(&mut self, reader: &Arc<str>, position: u64) {
+        match self.search(reader) {
+            Ok(at) => self.0[at].1 = position,
+            Err(at) => self.0.insert(at, (reader.clone(), position)),
+        }
+    }
+}
+
+impl HeapSize for Positions {
+    fn heap_size(&self) -> usize {
+        self.0.len() * size_of::<(Arc<str>, u64)>()
+    }
+}
+
+/// The clock that numbers the changes to tracked components. It rises with each sweep that finds one.
+#[derive(Clone, Default, PartialEq, Debug)]
+pub(crate) struct ChangeClock {
+    pub now: u64,
+    /// The reading at the end of the last tick, where a new reader starts.
+    pub settled: u64,
+    pub readers: Positions,
+}
+
+impl Resource for ChangeClock {
+    const SPEC: Spec<Self> = Spec::state().hidden();
+}
+
+/// The positions of views' systems, which are not state.
+#[derive(Default)]
+pub(crate) struct ViewPositions {
+    /// A topic is a channel, or `None` for changes.
+    topics: Vec<(Option<&'static Info>, Positions)>,
+    /// How many restores each has been told of.
+    pub restores: Positions,
+}
+
+impl Resource for ViewPositions {
+    const SPEC: Spec<Self> = Spec::transient().hidden();
+}
+
+impl ViewPositions {
+    pub fn topic(&mut self, topic: Option<&'static Info>) -> &mut Positions {
+        match self.topics.iter().position(|known| known.0 == topic) {
+            Some(at) => &mut self.topics[at].1,
+            None => &mut self.topics.push_mut((topic, Positions::default())).1,
+        }
+    }
+
+    /// After a restore, moves back each position that lies in a future that is gone.
+    pub fn clamp(resources: &mut Resources) {
+        let Some(mut all) = resources.remove::<Self>() else { return };
+        for (topic, positions) in &mut all.topics {
+            let end = match topic.and_then(|info| info.channel) {
+                Some(channel) => (channel.end)(resources),
+                None => resources.get::<ChangeClock>().map_or(0, |clock| clock.now),
+            };
+            positions.0.iter_mut().for_each(|(_, position)| *position = end.min(*position));
+        }
+        resources.insert(all);
+    }
+}

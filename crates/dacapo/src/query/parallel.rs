@@ -1,0 +1,183 @@
+//! Loops over all cores, whose results do not depend on how many there are.
+#![allow(unsafe_code)]
+
+use super::runs::{Runs, Span};
+use super::term::{Scope, Term};
+use super::vector::vectorised;
+use super::{Query, QueryData, QueryFilter, Terms};
+use crate::storage::bits::BLOCK;
+use crate::tuples::for_tuples;
+use crate::world::{Commands, ParCommands};
+
+/// Rows in a split. Reductions are grouped by it, so changing it would change users' results.
+const SPLIT: usize = 1024;
+
+/// Something that a parallel loop can add to: `&mut Commands`, `&mut EventWriter<E>`, `&mut Vec<T>`, or a
+/// tuple of these. See [`Query::par_for_each_with`].
+pub trait ParOutput {
+    /// What each split writes to: [`ParCommands`] for commands, and a `Vec` for the others.
+    type Local: Default + Send;
+
+    /// Takes in one split's output. Splits come in the order of a serial loop.
+    fn merge(&mut self, local: Self::Local);
+}
+
+impl ParOutput for &mut Commands<'_> {
+    type Local = ParCommands;
+
+    fn merge(&mut self, local: ParCommands) {
+        local.merge_into(self);
+    }
+}
+
+impl<T: Send> ParOutput for &mut Vec<T> {
+    type Local = Vec<T>;
+
+    fn merge(&mut self, mut local: Vec<T>) {
+        self.append(&mut local);
+    }
+}
+
+macro_rules! tuple {
+    ($($O:ident $i:tt,)*) => {
+        #[allow(unused_variables)]
+        impl<$($O: ParOutput),*> ParOutput for ($($O,)*) where ($($O::Local,)*): Default {
+            type Local = ($($O::Local,)*);
+
+            fn merge(&mut self, local: Self::Local) {
+                $(self.$i.merge(local.$i);)*
+            }
+        }
+    };
+}
+
+for_tuples!(tuple);
+
+/// Cuts a span into parts that share no row. `slots` bounds a sparse term's.
+fn split<'w>(span: Span<'w>, slots: Option<usize>, splits: &mut Vec<Span<'w>>) {
+    let mut cut = |tables, len| {
+        splits.extend((0..len).step_by(SPLIT).map(|start| Span { tables, start, end: start + SPLIT, ..span }))
+    };
+    match slots {
+        Some(slots) => cut(&[], slots),
+        None => span
+            .tables
+            .chunks(1)
+            .for_each(|table| cut(table, span.store.tables.tables[table[0] as usize].entities.len())),
+    }
+}
+
+/// Calls `work` with each item, on the current thread pool.
+pub(crate) fn on_all_cores<T: Send>(items: &mut [T], work: &(dyn Fn(&mut T) + Sync)) {
+    #[cfg(feature = "parallel")]
+    if items.len() > 1 && rayon::current_num_threads() > 1 {
+        let (left, right) = items.split_at_mut(items.len() / 2);
+        rayon::join(|| on_all_cores(left, work), || on_all_cores(right, work));
+        return;
+    }
+    items.iter_mut().for_each(work);
+}
+
+impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
+    /// Runs `visit` over each split with an accumulator of its own, and returns those of the splits that
+    /// had a match, in order.
+    #[inline(always)]
+    fn par_fold<'q, A: Send>(
+        &'q mut self,
+        start: impl Fn() -> A + Sync,
+        visit: impl Fn(&mut A, D::Item<'q>) + Sync,
+    ) -> impl Iterator<Item = A> {
+        let this = &*self;
+        let (scope, (first, then), mut spans): (Scope<'q>, _, _) = (this.scope, this.spans(), Vec::new());
+        for span in [Some(first), then].into_iter().flatten() {
+            let pages = <Terms<D, F>>::SPARSE.then(|| <Terms<D, F>>::pages(&<Terms<D, F>>::state(scope, span.store)));
+            split(span, pages.map(|pages| pages * BLOCK), &mut spans);
+        }
+        let mut splits: Vec<_> = spans.into_iter().map(|span| (span, None)).collect();
+        on_all_cores(&mut splits, &|(span, result)| {
+            let (span, visit, mut local, mut matched) = (*span, &visit, start(), false);
+            *result = vectorised(
+                #[inline(always)]
+                move || {
+                    let runs =
+                        Runs::<Terms<D, F>, true>::new(scope, <Terms<D, F>>::state(scope, span.store), span, None);
+                    // SAFETY: the query is borrowed mutably for `'q`, and splits share no row. Items are made
+                    // on this thread, from components that are `Send + Sync`.
+                    unsafe {
+                        runs.for_each(
+                            #[inline(always)]
+                            |(item, _)| {
+                                matched = true;
+                                visit(&mut local, D::item(item));
+                            },
+                        );
+                    }
+                    matched.then_some(local)
+                },
+            );
+        });
+        splits.into_iter().filter_map(|(_, result)| result)
+    }
+
+    /// Like [`for_each`](Self::for_each), on all the threads of the current rayon pool.
+    ///
+    /// The work is cut into splits of 1,024 rows, so it pays from a few thousand entities on. To use a pool of
+    /// your own, run the schedule inside its `install`.
+    #[inline(always)]
+    pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(D::Item<'q>) + Sync) {
+        drop(self.par_fold(
+            || (),
+            #[inline(always)]
+            |(), item| visit(item),
+        ));
+    }
+
+    /// Like [`par_for_each`](Self::par_for_each), with commands, events or a list to add to. What the threads
+    /// add is merged in the order of a serial loop, so the result is the same on any number of them.
+    ///
+    /// ```
+    /// # use dacapo::prelude::*;
+    /// # #[derive(Component, Clone)] struct Life(u32);
+    /// fn age(mut mortals: Query<(Entity, &mut Life)>, mut commands: Commands) {
+    ///     mortals.par_for_each_with(&mut commands, |(entity, life), commands| {
+    ///         life.0 -= 1;
+    ///         if life.0 == 0 {
+    ///             commands.despawn(entity);
+    ///         }
+    ///     });
+    /// }
+    /// # World::new().run(age).unwrap();
+    /// ```
+    #[inline(always)]
+    pub fn par_for_each_with<'q, O: ParOutput>(
+        &'q mut self,
+        mut output: O,
+        visit: impl Fn(D::Item<'q>, &mut O::Local) + Sync,
+    ) {
+        let locals = self.par_fold(
+            O::Local::default,
+            #[inline(always)]
+            |local, item| visit(item, local),
+        );
+        locals.for_each(|local| output.merge(local));
+    }
+
+    /// Folds the matches of each split into a value that begins as `start()`, then merges those in order.
+    /// Even a sum of floats comes out the same on any number of threads.
+    ///
+    /// ```
+    /// # use dacapo::prelude::*;
+    /// # #[derive(Component, Clone)] struct Mass(f32);
+    /// # let mut world = World::new();
+    /// let total = world.query::<&Mass>().par_reduce(|| 0.0, |sum, mass| *sum += mass.0, |a, b| a + b);
+    /// ```
+    #[inline(always)]
+    pub fn par_reduce<'q, A: Send>(
+        &'q mut self,
+        start: impl Fn() -> A + Sync,
+        fold: impl Fn(&mut A, D::Item<'q>) + Sync,
+        merge: impl FnMut(A, A) -> A,
+    ) -> A {
+        self.par_fold(&start, fold).reduce(merge).unwrap_or_else(&start)
+    }
+}

@@ -1,0 +1,97 @@
+//! Queries straight on a world.
+#![allow(unsafe_code)]
+
+use super::{IncludeDisabled, Query, QueryData, QueryFilter, QueryInfo, ReadOnlyQueryData, Terms};
+use crate::component::{Component, Info};
+use crate::entity::Entity;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::world::World;
+
+impl QueryInfo {
+    /// The error for a query that borrows one type twice. It reads on from a subject.
+    pub(crate) fn aliasing_error(info: &Info) -> Error {
+        Error::new(ErrorKind::Conflict, format!("borrows {info} twice in one query, and one of the borrows writes"))
+            .help(format_args!("ask for `&mut {info}` once; it can be read through too"))
+    }
+
+    #[cold]
+    fn standalone_error(&self) -> Error {
+        if let Some(info) = self.aliased {
+            let error = Self::aliasing_error(info);
+            return Error::new(error.kind(), format!("the caller {error}"));
+        }
+        Error::new(ErrorKind::NotAllowed, "`Changed`, `Added` and `Toggle` work only in a system's query")
+            .help("wrap the code in `world.run(|query: Query<..>| ..)`")
+    }
+}
+
+impl World {
+    /// A query for `D`. The tables that it matches are remembered, so calling this every frame is cheap.
+    ///
+    /// # Panics
+    /// Where [`try_query`](Self::try_query) returns an error.
+    #[inline(always)]
+    #[track_caller]
+    pub fn query<D: QueryData>(&mut self) -> Query<'_, D> {
+        or_panic(self.try_query())
+    }
+
+    /// A query for `D`, narrowed by `F`. It sees cosmetic entities only if it has `With<Cosmetic>`.
+    ///
+    /// # Panics
+    /// Where [`try_query`](Self::try_query) returns an error.
+    #[inline(always)]
+    #[track_caller]
+    pub fn query_filtered<D: QueryData, F: QueryFilter>(&mut self) -> Query<'_, D, F> {
+        or_panic(self.try_query())
+    }
+
+    /// Like [`query_filtered`](Self::query_filtered), but a query that borrows one type twice and writes it,
+    /// or has a term that needs a system, gives an error.
+    #[inline(always)]
+    pub fn try_query<D: QueryData, F: QueryFilter>(&mut self) -> Result<Query<'_, D, F>> {
+        let info = QueryInfo::of::<Terms<D, F>>();
+        if !info.standalone {
+            return Err(info.standalone_error());
+        }
+        self.prepare_query(info, info.cosmetic);
+        // SAFETY: the query has no aliased type, and the world is borrowed mutably.
+        Ok(unsafe { Query::new(self, info, 0, info.cosmetic) })
+    }
+
+    /// A query that only reads, through a shared reference, so that several can be open at once.
+    /// It may have to look at every table first; `F` is `()` for no filter.
+    ///
+    /// # Panics
+    /// If the filter is one that needs a system.
+    #[inline]
+    #[track_caller]
+    pub fn query_ref<D: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, D, F> {
+        let info = QueryInfo::of::<Terms<D, F>>();
+        or_panic(if info.standalone { Ok(()) } else { Err(info.standalone_error()) });
+        // SAFETY: the query writes nothing, and no user holds a shared world while anything is written.
+        unsafe { Query::new(self, info, 0, info.cosmetic) }
+    }
+
+    /// The `T`s of several different entities at once, enabled or not, for writing.
+    /// For several types, see [`Query::get_disjoint_mut`].
+    ///
+    /// # Errors
+    /// If an entity is given twice, is gone, or has no `T`.
+    pub fn get_disjoint_mut<T: Component, const N: usize>(&mut self, entities: [Entity; N]) -> Result<[&mut T; N]> {
+        entities.iter().try_for_each(|&entity| self.require::<T>(entity).map(drop))?;
+        let info = QueryInfo::of::<Terms<IncludeDisabled<&mut T>, ()>>();
+        self.prepare_query(info, true);
+        // SAFETY: the query has one borrow and yields nothing else, and the world is borrowed mutably.
+        unsafe { Query::<IncludeDisabled<&mut T>>::new(self, info, 0, true).disjoint(entities) }
+    }
+
+    /// Brings a query's cached tables up to date.
+    #[inline(always)]
+    pub(crate) fn prepare_query(&mut self, info: &QueryInfo, sees_cosmetic: bool) {
+        self.state.tables.select(info.id, info.admits);
+        if sees_cosmetic {
+            self.cosmetic.tables.select(info.id, info.admits);
+        }
+    }
+}

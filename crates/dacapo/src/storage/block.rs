@@ -1,0 +1,84 @@
+//! Safe views of one block of a column or a snapshot.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::slice;
+
+use super::{Kind, bits};
+
+/// Up to 64 values, of which `rows` are present.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    kind: &'static Kind,
+    values: *mut u8,
+    rows: u64,
+    borrow: PhantomData<&'a ()>,
+}
+
+impl<'a> Block<'a> {
+    /// # Safety
+    /// For each set bit `i` of `rows`, value `i` from `values` is a `kind`. None that is read through this
+    /// view is written during `'a`.
+    #[inline]
+    pub(super) unsafe fn new(kind: &'static Kind, values: *mut u8, rows: u64) -> Self {
+        Self { kind, values, rows, borrow: PhantomData }
+    }
+
+    /// One bit for each row that holds a value.
+    #[inline]
+    pub(crate) fn rows(self) -> u64 {
+        self.rows
+    }
+
+    #[inline]
+    pub(super) fn as_ptr(self) -> *mut u8 {
+        self.values
+    }
+
+    #[inline]
+    fn run_ptr<T: 'static>(self, run: &Range<usize>) -> *mut T {
+        assert!(self.kind.is::<T>() && run.start < run.end && run.end <= bits::BLOCK);
+        assert!(bits::low(run.end) & !bits::low(run.start) & !self.rows == 0);
+        self.values.cast::<T>().wrapping_add(run.start)
+    }
+
+    /// A run of rows, which must all be present and be `T`s.
+    #[inline]
+    pub(crate) fn slice<T: 'static>(self, run: Range<usize>) -> &'a [T] {
+        // SAFETY: `run_ptr` checked the type, and that each row holds a value.
+        unsafe { slice::from_raw_parts(self.run_ptr(&run), run.len()) }
+    }
+
+    /// Each run of present rows, with its first row.
+    #[inline]
+    pub(crate) fn runs<T: 'static>(self) -> impl Iterator<Item = (usize, &'a [T])> {
+        bits::runs(self.rows).map(move |run| (run.start, self.slice(run)))
+    }
+
+    /// The value in `row`, if there is one.
+    pub(crate) fn get(self, row: usize) -> Option<&'a dyn Any> {
+        // SAFETY: the row's bit is set, so it holds a value of the type that `as_any` casts to.
+        bits::get(&[self.rows], row).then(|| unsafe { &*self.kind.as_any(self.values.add(row * self.kind.size())) })
+    }
+}
+
+/// A block that has been stamped and may be written.
+pub struct BlockMut<'a>(Block<'a>);
+
+impl<'a> BlockMut<'a> {
+    /// # Safety
+    /// Nothing else reaches the block's values during `'a`, and its pointer may write them.
+    #[inline]
+    pub(super) unsafe fn new(block: Block<'a>) -> Self {
+        Self(block)
+    }
+
+    /// A run of rows, which must all be present and be `T`s.
+    #[inline]
+    pub(crate) fn slice<T: 'static>(&mut self, run: Range<usize>) -> &mut [T] {
+        // SAFETY: as in `Block::slice`; this view is the only one, and is borrowed mutably.
+        unsafe { slice::from_raw_parts_mut(self.0.run_ptr(&run), run.len()) }
+    }
+}

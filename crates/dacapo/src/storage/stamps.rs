@@ -1,0 +1,140 @@
+//! When each block of a column was last borrowed mutably.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::bits::{self, BLOCK};
+
+/// One column's stamps, which are never state.
+///
+/// An observer (a snapshot, a checksum, a change filter) keeps the number that [`observe`] returned, and
+/// later asks what has a stamp at or above it. Zero finds everything. Until the first observation every
+/// block counts as stamped, so a write costs one comparison. A clock at its limit stays there: all that is
+/// written from then on looks dirty for good, which costs time and misses nothing.
+///
+/// The stamps are atomics because queries on disjoint rows may share a block. They all store the same
+/// number, and observers hold `&mut`, so no ordering is needed.
+///
+/// [`observe`]: Self::observe
+#[derive(Default)]
+pub struct Stamps {
+    now: u64,
+    /// When every block was stamped at once.
+    all: AtomicU64,
+    /// When any block was.
+    any: AtomicU64,
+    /// For the blocks that existed at the last observation. Later ones are dirty.
+    blocks: Vec<AtomicU64>,
+    /// The newest stamp in each group of 64 blocks.
+    groups: Vec<AtomicU64>,
+}
+
+impl Stamps {
+    #[inline(always)]
+    pub(crate) fn touch_all(&self) {
+        if self.all.load(Relaxed) != self.now {
+            self.all.store(self.now, Relaxed);
+            self.any.store(self.now, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn touch(&self, block: usize) {
+        if self.all.load(Relaxed) != self.now {
+            self.touch_precisely(block);
+        }
+    }
+
+    #[inline]
+    fn touch_precisely(&self, block: usize) {
+        if let (Some(stamp), Some(group)) = (self.blocks.get(block), self.groups.get(block / BLOCK)) {
+            stamp.store(self.now, Relaxed);
+            group.store(self.now, Relaxed);
+        }
+        self.any.store(self.now, Relaxed);
+    }
+
+    /// Ends the current period for a column of `blocks` blocks, and returns what the observer should keep.
+    #[inline]
+    pub(super) fn observe(&mut self, blocks: usize) -> u64 {
+        if self.changed(self.now) {
+            self.advance(blocks);
+        }
+        self.now
+    }
+
+    fn advance(&mut self, blocks: usize) {
+        let (now, known) = (self.now, self.blocks.len());
+        self.blocks.resize_with(blocks, || now.into());
+        self.groups.resize_with(blocks.div_ceil(BLOCK), || now.into());
+        if blocks > known {
+            self.groups[known / BLOCK] = now.into();
+        }
+        self.now = now.saturating_add(1);
+    }
+
+    /// Whether anything was stamped since `seen`.
+    #[inline]
+    pub(crate) fn changed(&self, seen: u64) -> bool {
+        self.any.load(Relaxed) >= seen
+    }
+
+    /// Which of a group's 64 blocks were stamped since `seen`. Bits past the column's end may be set.
+    pub(crate) fn dirty_in_group(&self, group: usize, seen: u64) -> u64 {
+        if self.all.load(Relaxed) >= seen {
+            return !0;
+        }
+        let stamps = self.blocks.get(group * BLOCK..).unwrap_or_default();
+        let stamps = &stamps[..stamps.len().min(BLOCK)];
+        let mut dirty = !bits::low(stamps.len());
+        if self.groups.get(group).is_some_and(|newest| newest.load(Relaxed) >= seen) {
+            for (bit, stamp) in stamps.iter().enumerate() {
+                dirty |= u64::from(stamp.load(Relaxed) >= seen) << bit;
+            }
+        }
+        dirty
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        (self.blocks.capacity() + self.groups.capacity()) * size_of::<u64>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_observer_sees_what_was_written_since_its_own_look() {
+        let mut stamps = Stamps::default();
+        let early = stamps.observe(64);
+        stamps.touch(3);
+        let late = stamps.observe(64);
+        assert!(!stamps.changed(late));
+        stamps.touch(5);
+        assert_eq!(stamps.dirty_in_group(0, early), 1 << 3 | 1 << 5);
+        assert_eq!(stamps.dirty_in_group(0, late), 1 << 5);
+    }
+
+    #[test]
+    fn a_block_that_left_and_came_back_is_dirty() {
+        let mut stamps = Stamps::default();
+        let early = stamps.observe(64);
+        stamps.touch(63);
+        stamps.observe(62);
+        stamps.touch(63);
+        stamps.observe(64);
+        assert_eq!(stamps.dirty_in_group(0, early), 3 << 62);
+    }
+
+    #[test]
+    fn a_clock_at_its_limit_misses_nothing() {
+        let mut stamps = Stamps { now: u64::MAX - 2, ..Stamps::default() };
+        stamps.touch_all();
+        for block in 0..6 {
+            let seen = stamps.observe(64);
+            stamps.touch(block);
+            assert!(stamps.changed(seen));
+            assert_eq!(stamps.dirty_in_group(0, seen) >> block, 1);
+        }
+    }
+}

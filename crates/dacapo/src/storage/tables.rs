@@ -1,0 +1,254 @@
+//! The tables: one for each set of components, with the ways between them and the order of visits.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Dense, Field, List, NONE, set_padded};
+use crate::component::{Info, Shape};
+
+/// The table of entities that have no table components.
+pub(super) const BARE: u32 = 0;
+
+/// Every one of a table's fields has a row for each of its entities.
+pub struct Table {
+    /// The slot of each row's entity.
+    pub(crate) entities: List<u32>,
+    /// Its part of `Tables::fields`, sorted by type id.
+    pub(crate) fields: Range<usize>,
+    /// When it got its first row. Tables with rows are visited in this order.
+    joined: u64,
+}
+
+/// How a row gets from one table to another.
+#[derive(Clone)]
+pub(super) struct Edge {
+    pub to: u32,
+    /// For each field that both have, its index in the first table and in the second.
+    pub shared: Box<[(u32, u32)]>,
+}
+
+/// The tables that something has asked for before.
+#[derive(Default)]
+struct Selection {
+    /// The `Tables::version` that `live` is right for.
+    version: u64,
+    considered: u32,
+    matching: Vec<u32>,
+    live: Vec<u32>,
+}
+
+/// Ids of tables and fields are local to a world, and never change or order anything.
+pub struct Tables {
+    pub(crate) tables: Vec<Table>,
+    pub(crate) fields: Vec<Field<Dense>>,
+    /// `homes[type][table]` is that type's field in that table.
+    homes: Vec<Vec<u32>>,
+    by_types: HashMap<Box<[u32]>, u32>,
+    pub(super) edges: Vec<Edge>,
+    by_ends: HashMap<(u32, u32), u32>,
+    /// `shortcuts[2 * shape + removing][table]` is the edge for adding or removing a bundle.
+    shortcuts: Vec<Vec<u32>>,
+    /// Rises whenever a table is made, gets its first row or loses its last.
+    version: u64,
+    order: (u64, Arc<[u32]>),
+    selections: Vec<Selection>,
+}
+
+impl Tables {
+    pub(super) fn new() -> Self {
+        let mut tables = Self {
+            tables: Vec::new(),
+            fields: Vec::new(),
+            homes: Vec::new(),
+            by_types: HashMap::new(),
+            edges: Vec::new(),
+            by_ends: HashMap::new(),
+            shortcuts: Vec::new(),
+            version: 0,
+            order: (0, Arc::default()),
+            selections: Vec::new(),
+        };
+        tables.table_of(Vec::new());
+        tables
+    }
+
+    /// The same tables under the same ids, with no rows.
+    pub(super) fn blank(&self) -> Self {
+        let table = |table: &Table| Table { entities: List::new(), fields: table.fields.clone(), joined: 0 };
+        Self {
+            tables: self.tables.iter().map(table).collect(),
+            fields: self.fields.iter().map(Field::blank).collect(),
+            homes: self.homes.clone(),
+            by_types: self.by_types.clone(),
+            ..Self::new()
+        }
+    }
+
+    /// A type's field in each table: an index into `fields`, or out of range.
+    #[inline(always)]
+    pub(crate) fn homes(&self, info: &Info) -> &[u32] {
+        self.homes.get(info.id as usize).map_or(&[], Vec::as_slice)
+    }
+
+    /// An index into `fields`; out of range if the table lacks the type, or is no table.
+    #[inline(always)]
+    pub(crate) fn home(&self, info: &Info, table: u32) -> usize {
+        self.homes(info).get(table as usize).copied().unwrap_or(NONE) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn field(&self, info: &Info, table: u32) -> Option<&Field<Dense>> {
+        self.fields.get(self.home(info, table))
+    }
+
+    #[inline(always)]
+    pub(crate) fn field_mut(&mut self, info: &Info, table: u32) -> Option<&mut Field<Dense>> {
+        let home = self.home(info, table);
+        self.fields.get_mut(home)
+    }
+
+    pub(crate) fn fields_of(&self, table: u32) -> &[Field<Dense>] {
+        &self.fields[self.tables[table as usize].fields.clone()]
+    }
+
+    /// The table for exactly these table components and their companions.
+    pub(crate) fn table_of(&mut self, infos: Vec<&'static Info>) -> u32 {
+        let mut infos: Vec<_> = infos.into_iter().flat_map(Info::with_companions).collect();
+        infos.sort_by_key(|info| info.id);
+        infos.dedup_by_key(|info| info.id);
+        let table = self.tables.len() as u32;
+        let found = *self.by_types.entry(infos.iter().map(|info| info.id).collect()).or_insert(table);
+        if found == table {
+            let first = self.fields.len();
+            for info in infos {
+                self.homes.resize(self.homes.len().max(info.id as usize + 1), Vec::new());
+                set_padded(&mut self.homes[info.id as usize], table as usize, self.fields.len() as u32);
+                self.fields.push(Field::new(info));
+            }
+            self.tables.push(Table { entities: List::new(), fields: first..self.fields.len(), joined: 0 });
+            self.version += 1;
+        }
+        found
+    }
+
+    /// The index of the edge that adds a shape's table components to `from`, or removes them.
+    #[inline(always)]
+    pub(super) fn edge(&mut self, from: u32, shape: &Shape, removing: bool) -> usize {
+        let key = shape.id.map_or(usize::MAX, |id| 2 * id as usize + usize::from(removing));
+        match self.shortcuts.get(key).and_then(|edges| edges.get(from as usize)) {
+            Some(&edge) if edge != NONE => edge as usize,
+            _ => self.find_edge(from, shape, removing, key),
+        }
+    }
+
+    #[cold]
+    fn find_edge(&mut self, from: u32, shape: &Shape, removing: bool, key: usize) -> usize {
+        let mut infos: Vec<_> =
+            self.fields_of(from).iter().map(|field| field.info).filter(|info| !info.hidden).collect();
+        if removing {
+            infos.retain(|info| !shape.infos.contains(info));
+        } else {
+            infos.extend(shape.infos.iter().filter(|info| !info.sparse));
+        }
+        let to = self.table_of(infos);
+        let edge = *self.by_ends.entry((from, to)).or_insert(self.edges.len() as u32);
+        if edge as usize == self.edges.len() {
+            let pair = |field: usize| (field as u32, self.home(self.fields[field].info, to) as u32);
+            let shared = self.tables[from as usize].fields.clone().map(pair).filter(|pair| pair.1 != NONE).collect();
+            self.edges.push(Edge { to, shared });
+        }
+        if shape.id.is_some() {
+            self.shortcuts.resize(self.shortcuts.len().max(key + 1), Vec::new());
+            set_padded(&mut self.shortcuts[key], from as usize, edge);
+        }
+        edge as usize
+    }
+
+    /// A table's list of entities, for the caller to add at least one to.
+    #[inline(always)]
+    pub(crate) fn join(&mut self, table: u32) -> &mut List<u32> {
+        let table = &mut self.tables[table as usize];
+        if table.entities.is_empty() {
+            self.version += 1;
+            table.joined = self.version;
+        }
+        &mut table.entities
+    }
+
+    /// Takes a row off a table's list of entities, and returns the slot whose row moved there.
+    #[inline(always)]
+    pub(super) fn leave(&mut self, table: u32, row: usize) -> u32 {
+        let entities = &mut self.tables[table as usize].entities;
+        let moved = entities.fill_hole(row);
+        if entities.is_empty() {
+            self.version += 1;
+        }
+        moved
+    }
+
+    /// Those of `tables` that have rows, in the order of visits.
+    pub(crate) fn in_order(&self, tables: impl Iterator<Item = u32>) -> Vec<u32> {
+        let mut live = Vec::new();
+        self.sort_into(tables, &mut live);
+        live
+    }
+
+    fn sort_into(&self, tables: impl Iterator<Item = u32>, live: &mut Vec<u32>) {
+        live.clear();
+        live.extend(tables.filter(|&table| !self.tables[table as usize].entities.is_empty()));
+        live.sort_unstable_by_key(|&table| self.tables[table as usize].joined);
+    }
+
+    /// The live list: every table with rows, in the order of visits.
+    pub(crate) fn live(&self) -> Arc<[u32]> {
+        if self.order.0 == self.version {
+            self.order.1.clone()
+        } else {
+            self.in_order(0..self.tables.len() as u32).into()
+        }
+    }
+
+    /// The live list, which later calls share for as long as it holds.
+    pub(crate) fn freeze_live(&mut self) -> Arc<[u32]> {
+        self.order = (self.version, self.live());
+        self.order.1.clone()
+    }
+
+    /// Sets the order of visits, after the rows were restored.
+    pub(crate) fn restore_live(&mut self, live: &Arc<[u32]>) {
+        if self.order.0 != self.version || !Arc::ptr_eq(&self.order.1, live) {
+            for &table in live.iter() {
+                self.version += 1;
+                self.tables[table as usize].joined = self.version;
+            }
+            self.version += 1;
+            self.order = (self.version, live.clone());
+        }
+    }
+
+    /// Brings selection `id` up to date. `admits` must give the same answer for a table every time.
+    #[inline(always)]
+    pub(crate) fn select(&mut self, id: u32, admits: fn(&Self, u32) -> bool) {
+        if self.selections.get(id as usize).is_none_or(|selection| selection.version != self.version) {
+            self.select_again(id as usize, admits);
+        }
+    }
+
+    #[inline(never)]
+    fn select_again(&mut self, id: usize, admits: fn(&Self, u32) -> bool) {
+        self.selections.resize_with(self.selections.len().max(id + 1), Selection::default);
+        let mut selection = std::mem::take(&mut self.selections[id]);
+        let count = self.tables.len() as u32;
+        selection.matching.extend((selection.considered..count).filter(|&table| admits(self, table)));
+        self.sort_into(selection.matching.iter().copied(), &mut selection.live);
+        self.selections[id] = Selection { version: self.version, considered: count, ..selection };
+    }
+
+    /// The live tables of a selection, if it is up to date.
+    #[inline(always)]
+    pub(crate) fn selected(&self, id: u32) -> Option<&[u32]> {
+        let selection = self.selections.get(id as usize)?;
+        (selection.version == self.version).then_some(&selection.live)
+    }
+}

@@ -1,0 +1,167 @@
+//! Finding the rows of a tracked component whose values really changed.
+//!
+//! A tracked component has two hidden companions that move with it: a kept copy (`Option<T>`, `None` in a
+//! new row) and [`Marks`]. Both are state. A sweep compares the stamped blocks with the copy.
+
+use std::fmt::Debug;
+
+use super::bits::{self, BLOCK};
+use super::{Block, BlockMut, Field, Rows, Store};
+use crate::component::Info;
+
+/// The change clock's readings when a row was added and when it last changed.
+#[derive(Clone, Copy, Default, PartialEq, Debug)]
+pub(crate) struct Marks {
+    pub added: u64,
+    pub changed: u64,
+}
+
+/// A cache on a column of marks.
+#[derive(Default)]
+pub struct Watch {
+    /// When the values, the kept copy and the marks were last observed.
+    seen: [u64; 3],
+    blocks: Vec<Summary>,
+}
+
+/// Enough about a block's marks to answer most readers without looking at them.
+#[derive(Clone, Copy, Default)]
+pub struct Summary {
+    pub newest: u64,
+    /// The rows that changed at `newest`.
+    pub rows: u64,
+    /// No other row changed after this.
+    pub older: u64,
+}
+
+impl Summary {
+    fn of(marks: Block<'_>) -> Self {
+        let mut summary = Self::default();
+        for (first, run) in marks.runs::<Marks>() {
+            for (row, marks) in (first..).zip(run) {
+                if marks.changed > summary.newest {
+                    summary = Self { newest: marks.changed, rows: 1 << row, older: summary.newest };
+                } else if marks.changed == summary.newest {
+                    summary.rows |= 1 << row;
+                } else {
+                    summary.older = summary.older.max(marks.changed);
+                }
+            }
+        }
+        summary
+    }
+}
+
+impl Watch {
+    pub(crate) fn summaries(&self) -> &[Summary] {
+        &self.blocks
+    }
+}
+
+/// The rows that differ from their kept copy, and those of them that have none yet.
+pub(crate) fn compare_rows<T: PartialEq + Debug + 'static>(values: Block<'_>, kept: Block<'_>) -> (u64, u64) {
+    let (mut changed, mut added) = (0, 0);
+    for (first, run) in values.runs::<T>() {
+        let kept = kept.slice::<Option<T>>(first..first + run.len());
+        for (row, (value, kept)) in (first..).zip(run.iter().zip(kept)) {
+            match kept {
+                Some(kept) if value == kept || same_despite_nan(value, kept) => {}
+                Some(_) => changed |= 1 << row,
+                None => added |= 1 << row,
+            }
+        }
+    }
+    (changed | added, added)
+}
+
+/// A value with a NaN in it equals nothing, not even itself. Two such values are told apart by how they print.
+#[inline(always)]
+#[expect(clippy::eq_op, reason = "this is the test for NaN")]
+fn same_despite_nan<T: PartialEq + Debug>(value: &T, kept: &T) -> bool {
+    #[cold]
+    fn print_alike(one: &dyn Debug, other: &dyn Debug) -> bool {
+        format!("{one:?}") == format!("{other:?}")
+    }
+    kept != kept && value != value && print_alike(value, kept)
+}
+
+/// Copies `rows` of the values over their kept copies.
+pub(crate) fn keep_rows<T: Clone + 'static>(values: Block<'_>, mut kept: BlockMut<'_>, rows: u64) {
+    for run in bits::runs(rows) {
+        for (kept, value) in kept.slice::<Option<T>>(run.clone()).iter_mut().zip(values.slice::<T>(run)) {
+            *kept = Some(value.clone());
+        }
+    }
+}
+
+/// Brings the summaries of a field of marks up to date with rows that moved or were restored.
+fn summarise<R: Rows>(marks: &mut Field<R>) -> &mut Watch {
+    let watch = marks.watch.get_or_insert_default();
+    if marks.values.stamps().changed(watch.seen[2]) {
+        watch.blocks.resize(marks.values.blocks(), Summary::default());
+        for block in marks.values.dirty(watch.seen[2]) {
+            watch.blocks[block] = Summary::of(marks.values.block(block));
+        }
+        watch.seen[2] = marks.values.observe();
+    }
+    watch
+}
+
+/// Marks the rows that differ from their kept copy with `number`, and returns whether there were any.
+fn sweep<R: Rows>([values, kept, marks]: [&mut Field<R>; 3], number: u64) -> bool {
+    let tracking = values.info.tracking.as_ref().expect("only tracked types have companions");
+    let [values_seen, kept_seen, _] = summarise(marks).seen;
+    let (values, kept, watch) = (&mut values.values, &mut kept.values, marks.watch.as_mut().expect("summarised"));
+    if !values.stamps().changed(values_seen) && !kept.stamps().changed(kept_seen) {
+        return false;
+    }
+    let mut found = false;
+    for group in 0..values.blocks().div_ceil(BLOCK) {
+        // A restore can change the kept copy alone.
+        let dirty = values.stamps().dirty_in_group(group, values_seen) | kept.stamps().dirty_in_group(group, kept_seen);
+        for block in bits::ones(dirty & bits::low(values.blocks() - group * BLOCK)).map(|at| group * BLOCK + at) {
+            let (changed, added) = (tracking.compare)(values.block(block), kept.block(block));
+            if changed == 0 {
+                continue;
+            }
+            (tracking.keep)(values.block(block), kept.block_mut(block), changed);
+            let mut rows = marks.values.block_mut(block);
+            for run in bits::runs(changed) {
+                rows.slice::<Marks>(run).iter_mut().for_each(|marks| marks.changed = number);
+            }
+            for run in bits::runs(added) {
+                rows.slice::<Marks>(run).iter_mut().for_each(|marks| marks.added = number);
+            }
+            let summary = &mut watch.blocks[block];
+            *summary = Summary { newest: number, rows: changed, older: summary.newest };
+            found = true;
+        }
+    }
+    watch.seen = [values.observe(), kept.observe(), marks.values.observe()];
+    found
+}
+
+impl Store {
+    /// Sweeps a tracked type, and returns whether any row had changed.
+    pub(crate) fn sweep(&mut self, info: &'static Info, number: u64) -> bool {
+        let Some([kept, marks]) = info.companions else { return false };
+        if info.sparse {
+            let places = [info, kept, marks].map(|info| self.sparse.place(info));
+            return self.sparse.fields.get_disjoint_mut(places).is_ok_and(|fields| sweep(fields, number));
+        }
+        let mut found = false;
+        for table in 0..self.tables.homes(info).len() as u32 {
+            let homes = [info, kept, marks].map(|info| self.tables.home(info, table));
+            found |= self.tables.fields.get_disjoint_mut(homes).is_ok_and(|fields| sweep(fields, number));
+        }
+        found
+    }
+
+    /// Readies a tracked type's summaries for a change filter. No state changes.
+    pub(crate) fn summarise(&mut self, info: &'static Info) {
+        let Some([_, marks]) = info.companions else { return };
+        for table in 0..self.tables.homes(marks).len() as u32 {
+            self.tables.field_mut(marks, table).map(summarise);
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Calling a function with the parameters that it asks for.
+#![allow(unsafe_code)]
+
+use std::any::{Any, type_name};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::PoisonError;
+
+use super::{Context, Needs, SystemParam};
+use crate::error::{Cause, Error, ErrorKind, Result};
+use crate::event::ChangeClock;
+use crate::intern::short_name;
+use crate::tuples::for_tuples;
+use crate::world::World;
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for () {}
+    impl Sealed for bool {}
+    impl<T, E> Sealed for Result<T, E> {}
+}
+
+/// What a system can return: nothing, a `bool` (as a run condition does), or a `Result` with any error.
+#[diagnostic::on_unimplemented(message = "a system cannot return `{Self}`", note = "return nothing, or a `Result`")]
+pub trait SystemOutput: sealed::Sealed {
+    /// What it holds on success.
+    type Value;
+
+    #[doc(hidden)]
+    const FALLIBLE: bool = false;
+
+    #[doc(hidden)]
+    fn into_result(self) -> Result<Self::Value>;
+}
+
+impl SystemOutput for () {
+    type Value = ();
+
+    #[inline(always)]
+    fn into_result(self) -> Result {
+        Ok(())
+    }
+}
+
+impl SystemOutput for bool {
+    type Value = bool;
+
+    #[inline(always)]
+    fn into_result(self) -> Result<bool> {
+        Ok(self)
+    }
+}
+
+impl<T, E: Into<Cause>> SystemOutput for Result<T, E> {
+    type Value = T;
+    const FALLIBLE: bool = true;
+
+    #[inline(always)]
+    fn into_result(self) -> Result<T> {
+        self.map_err(Error::other)
+    }
+}
+
+/// One whole run of a system with parameters `P`, whose needs `context` holds.
+#[inline(always)]
+fn run<P: SystemParam, V>(
+    world: &mut World,
+    context: &Context,
+    call: impl for<'w> FnOnce(P::Item<'w>) -> Result<V>,
+) -> Result<V> {
+    let mut scratch = P::prepare(world, context)?;
+    // SAFETY: a context exists only for checked needs, so the parameters do not conflict with one another,
+    // and the world is borrowed mutably.
+    let outcome = call(unsafe { P::fetch(world, &mut scratch) });
+    finish::<P, V>(scratch, outcome, world, context)
+}
+
+#[inline(always)]
+fn finish<P: SystemParam, V>(
+    scratch: P::Scratch,
+    outcome: Result<V>,
+    world: &mut World,
+    context: &Context,
+) -> Result<V> {
+    if !context.needs.simple {
+        settle_writes(world, context, outcome.is_ok());
+    }
+    let finished = P::finish(scratch, world, context, outcome.is_ok());
+    if context.needs.structural && !context.view {
+        world.sweep_all();
+    }
+    let value = outcome?;
+    finished.map(|()| value)
+}
+
+/// Marks a system's own writes before it moves its position, so that it is not told of them. What its
+/// commands do comes after, and it is.
+fn settle_writes(world: &mut World, context: &Context, succeeded: bool) {
+    let needs = context.needs;
+    if !needs.sweeps.is_empty() && !context.view {
+        world.sweep(&needs.sweeps);
+    }
+    if !needs.watches.is_empty() && succeeded {
+        context.set_changes_seen(world, world.resources.get::<ChangeClock>().map_or(0, |clock| clock.now));
+    }
+    if needs.toggles {
+        for (entity, info, enabled) in take_toggles(world).into_iter().filter(|_| succeeded) {
+            world.store_mut(entity).set_enabled(info, info.sparse, entity, enabled);
+        }
+    }
+}
+
+fn take_toggles(world: &mut World) -> Vec<(crate::Entity, &'static crate::component::Info, bool)> {
+    std::mem::take(world.toggles.get_mut().unwrap_or_else(PoisonError::into_inner))
+}
+
+#[inline(always)]
+fn run_exclusive<V>(world: &mut World, call: impl FnOnce(&mut World) -> Result<V>) -> Result<V> {
+    let outcome = call(world);
+    world.sweep_all();
+    outcome
+}
+
+/// Runs `body`, and turns a panic into an error that is not yet tied to a system.
+#[inline(always)]
+pub(super) fn catching<T>(world: &mut World, body: impl FnOnce(&mut World) -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(|| body(world))).unwrap_or_else(|panic| {
+        take_toggles(world);
+        Err(panic_error(&*panic))
+    })
+}
+
+#[cold]
+pub(super) fn panic_error(panic: &dyn Any) -> Error {
+    let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+    Error::new(ErrorKind::Panic, text.unwrap_or("no message"))
+}
+
+/// Says whose failure or panic an error is.
+#[cold]
+pub(super) fn blame(error: Error, name: &str) -> Error {
+    let joint = if error.kind() == ErrorKind::Panic && error.system().is_none() { " panicked: " } else { " failed: " };
+    error.in_system(name, joint)
+}
+
+/// A system that has been prepared, to be called on any thread.
+pub trait Job: Send {
+    /// # Safety
+    /// The world is the one that it was prepared on, with the same structure, and nothing that conflicts
+    /// with its needs runs meanwhile.
+    unsafe fn call(&mut self, world: &World);
+
+    fn finish(self: Box<Self>, world: &mut World, context: &Context) -> Result;
+}
+
+struct Prepared<P: SystemParam, C> {
+    call: C,
+    scratch: P::Scratch,
+    outcome: Result,
+}
+
+impl<P: SystemParam, C: for<'w> Fn(P::Item<'w>) -> Result + Send> Job for Prepared<P, C> {
+    unsafe fn call(&mut self, world: &World) {
+        // SAFETY: passed on from the caller.
+        self.outcome = (self.call)(unsafe { P::fetch(world, &mut self.scratch) });
+    }
+
+    fn finish(self: Box<Self>, world: &mut World, context: &Context) -> Result {
+        finish::<P, ()>(self.scratch, self.outcome, world, context)
+    }
+}
+
+fn job<'a, P: SystemParam + 'a>(
+    world: &mut World,
+    context: &Context,
+    call: impl for<'w> Fn(P::Item<'w>) -> Result + Send + 'a,
+) -> Result<Box<dyn Job + 'a>> {
+    Ok(Box::new(Prepared::<P, _> { call, scratch: P::prepare(world, context)?, outcome: Ok(()) }))
+}
+
+/// A function or closure that a [`View`](crate::View) or [`World::run`] can call: its parameters are all
+/// [`SystemParam`]s, or one `&mut World`. It may be `FnMut`, and need not be `Send`.
+///
+/// `Marker` only tells the signatures apart, and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "each parameter must be a `Query`, `Res`, `ResMut`, `Commands` or other `SystemParam`, and there can be at most 16",
+    note = "it must return nothing, or a `Result`"
+)]
+pub trait LocalSystem<Marker> {
+    /// What it returns.
+    type Output: SystemOutput;
+
+    #[doc(hidden)]
+    fn needs() -> &'static Needs;
+
+    #[doc(hidden)]
+    fn run_local(&mut self, world: &mut World, context: &Context) -> Result<<Self::Output as SystemOutput>::Value>;
+}
+
+/// A system that can be called through a shared reference, from any thread.
+pub trait SharedSystem<Marker>: LocalSystem<Marker> + Send + Sync + 'static {
+    fn run(&self, world: &mut World, context: &Context) -> Result<<Self::Output as SystemOutput>::Value>;
+
+    /// Never called for one that takes `&mut World`.
+    fn start(&self, world: &mut World, context: &Context) -> Result<Box<dyn Job + '_>>;
+}
+
+pub struct Exclusive;
+
+impl<F: FnMut(&mut World) -> O, O: SystemOutput> LocalSystem<(Exclusive, O)> for F {
+    type Output = O;
+
+    fn needs() -> &'static Needs {
+        Needs::exclusive()
+    }
+
+    fn run_local(&mut self, world: &mut World, _: &Context) -> Result<O::Value> {
+        run_exclusive(world, |world| self(world).into_result())
+    }
+}
+
+impl<F: Fn(&mut World) -> O + Send + Sync + 'static, O: SystemOutput> SharedSystem<(Exclusive, O)> for F {
+    fn run(&self, world: &mut World, _: &Context) -> Result<O::Value> {
+        run_exclusive(world, |world| self(world).into_result())
+    }
+
+    fn start(&self, _: &mut World, _: &Context) -> Result<Box<dyn Job + '_>> {
+        unreachable!("a system that takes `&mut World` is alone in its batch")
+    }
+}
+
+// Each function is bound twice: by its parameters as written, which lets them be inferred, and by the same
+// types for every lifetime, which keeps a borrow from escaping the call.
+macro_rules! function {
+    ($($P:ident $i:tt,)*) => {
+        #[allow(unused_variables, non_snake_case, clippy::unused_unit)]
+        const _: () = {
+            #[inline(always)]
+            fn call<O, $($P),*>(mut function: impl FnMut($($P),*) -> O, items: ($($P,)*)) -> O {
+                function($(items.$i),*)
+            }
+
+            impl<F, O: SystemOutput, $($P: SystemParam + 'static),*> LocalSystem<fn($($P),*) -> O> for F
+            where
+                for<'a> &'a mut F: FnMut($($P),*) -> O + FnMut($($P::Item<'_>),*) -> O,
+            {
+                type Output = O;
+
+                fn needs() -> &'static Needs {
+                    Needs::of::<($($P,)*)>()
+                }
+
+                fn run_local(&mut self, world: &mut World, context: &Context) -> Result<O::Value> {
+                    run::<($($P,)*), _>(world, context, |items| call(self, items).into_result())
+                }
+            }
+
+            impl<F: Send + Sync + 'static, O: SystemOutput, $($P: SystemParam + 'static),*> SharedSystem<fn($($P),*) -> O> for F
+            where
+                F: LocalSystem<fn($($P),*) -> O, Output = O>,
+                for<'a> &'a F: FnMut($($P::Item<'_>),*) -> O,
+            {
+                #[inline(always)]
+                fn run(&self, world: &mut World, context: &Context) -> Result<O::Value> {
+                    run::<($($P,)*), _>(world, context, #[inline(always)] |items| call(self, items).into_result())
+                }
+
+                fn start(&self, world: &mut World, context: &Context) -> Result<Box<dyn Job + '_>> {
+                    job::<($($P,)*)>(world, context, move |items| call(self, items).into_result().map(drop))
+                }
+            }
+        };
+    };
+}
+
+for_tuples!(function);
+
+impl World {
+    /// Runs one system now, applies its commands, and returns what it returns. The tick does not advance.
+    ///
+    /// # Errors
+    /// If its parameters conflict or a resource is missing, before it runs; or if it fails or panics.
+    ///
+    /// ```
+    /// # use dacapo::prelude::*;
+    /// let mut world = World::new();
+    /// world.run(|mut commands: Commands| {
+    ///     commands.spawn(Name::new("ship"));
+    /// })?;
+    /// assert!(world.named("ship").is_some());
+    /// # Ok::<(), dacapo::Error>(())
+    /// ```
+    pub fn run<M, S: LocalSystem<M>>(&mut self, mut system: S) -> Result<<S::Output as SystemOutput>::Value> {
+        let (name, needs) = (short_name(type_name::<S>()), S::needs());
+        needs.check_simulation().map_err(|error| error.in_system(&name, " "))?;
+        let context = Context { name: name.into(), view: false, needs };
+        let outcome = catching(self, |world| {
+            world.sweep_all();
+            context.enrol(world);
+            system.run_local(world, &context)
+        });
+        outcome.map_err(|error| blame(error, &context.name))
+    }
+}

@@ -1,0 +1,81 @@
+//! Systems that show the world, and cannot change its state.
+
+use std::any::type_name;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::function::{blame, catching};
+use super::{Context, LocalSystem, SystemOutput};
+use crate::error::Result;
+use crate::intern::short_name;
+use crate::world::World;
+
+/// Systems that draw, play sounds and run menus, any number of times between ticks.
+///
+/// A view cannot change the state, so a windowed, a paused and a headless run share one checksum. Its systems
+/// may write only `transient` and `derived` data and [`Cosmetic`](crate::Cosmetic) entities. They run in
+/// order on the calling thread, may be `FnMut` and need not be `Send`.
+///
+/// ```
+/// # use dacapo::prelude::*;
+/// # #[derive(Component, Clone)] struct Position(f32);
+/// let mut frames = 0;
+/// let mut view = View::new().with(|dots: Query<&Position>| {
+///     frames += 1;
+///     dots.iter().for_each(|dot| println!("frame {frames}: a dot at {}", dot.0));
+/// });
+/// view.run(&mut World::new())?;
+/// # Ok::<(), dacapo::Error>(())
+/// ```
+#[derive(Default)]
+pub struct View<'a> {
+    systems: Vec<ViewSystem<'a>>,
+    /// How many of the systems have passed their checks.
+    checked: usize,
+}
+
+struct ViewSystem<'a> {
+    name: String,
+    context: Context,
+    run: Box<dyn FnMut(&mut World, &Context) -> Result + 'a>,
+}
+
+impl<'a> View<'a> {
+    /// An empty view.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a system, to run after those added before.
+    #[must_use]
+    pub fn with<M, S: LocalSystem<M, Output: SystemOutput<Value = ()>> + 'a>(mut self, mut system: S) -> Self {
+        // A view's read positions are never saved, so any key will do that no other system has.
+        static KEYS: AtomicU64 = AtomicU64::new(0);
+        let context =
+            Context { name: KEYS.fetch_add(1, Ordering::Relaxed).to_string().into(), view: true, needs: S::needs() };
+        let run = Box::new(move |world: &mut World, context: &Context| system.run_local(world, context));
+        self.systems.push(ViewSystem { name: short_name(type_name::<S>()), context, run });
+        self
+    }
+
+    /// Runs the systems once.
+    ///
+    /// # Errors
+    /// A system that could change the state, or whose parameters conflict, is reported before any runs. If one
+    /// fails or panics, the error names it and the rest do not run.
+    pub fn run(&mut self, world: &mut World) -> Result {
+        for system in &self.systems[self.checked..] {
+            system.context.needs.check_view().map_err(|error| error.in_system(&system.name, " "))?;
+        }
+        self.checked = self.systems.len();
+        self.systems.iter_mut().try_for_each(|ViewSystem { name, context, run }| {
+            catching(world, |world| run(world, context)).map_err(|error| blame(error, name))
+        })
+    }
+}
+
+impl fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.systems.iter().map(|system| &system.name)).finish()
+    }
+}
