@@ -1,0 +1,13 @@
+//! Measures dacapo against other ECS libraries and plain arrays. `--help` lists the options.
+
+mod ours;
+
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: harness::CountingAllocator = harness::CountingAllocator;
+
+fn main() -> ExitCode {
+    let entries: Vec<_> = [ours::roster()].into_iter().chain(peers::rosters()).flatten().collect();
+    harness::main(&entries, &[])
+}
