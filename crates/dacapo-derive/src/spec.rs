@@ -71,6 +71,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     if matches!(class, None | Some("copy")) {
         spec.extend(quote!(.detect(#probe::COPY, #probe::HEAP)));
     }
+    spec.extend(quote!(.defaulting(#probe::DEFAULT)));
     for word in &words.0 {
         match word.to_string().as_str() {
             "sparse" => {}

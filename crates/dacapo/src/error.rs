@@ -51,6 +51,8 @@ pub enum ErrorKind {
     BadName,
     /// A number is out of range, or a stated limit was reached.
     Limit,
+    /// Data could not be read or written. [`Error::downcast_ref`] gives the `DataError`.
+    Data,
     /// A system panicked.
     Panic,
     /// An error of the program's own; see [`Error::other`].

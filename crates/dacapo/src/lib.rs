@@ -9,6 +9,8 @@
 //! - A [`History`] records ticks and rewinds to them.
 
 mod component;
+#[cfg(feature = "serde")]
+pub mod data;
 mod entity;
 mod error;
 mod event;
@@ -26,6 +28,8 @@ mod world;
 
 pub use component::{Bundle, Component, Cosmetic, Disabled, HeapSize, Name, Relation, Resource};
 pub use dacapo_derive::{Bundle, Component, Event, QueryData, Relation, Resource, SystemParam};
+#[cfg(feature = "serde")]
+pub use data::Registry;
 pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Removed, Retention};
@@ -47,6 +51,8 @@ pub use world::{Commands, ComponentInfo, EntityRef, Hook, ParCommands, ViewComma
 ///
 /// Its `Result` is `std`'s with defaults for both parameters, so `Result<T, E>` means what it always does.
 pub mod prelude {
+    #[cfg(feature = "serde")]
+    pub use crate::Registry;
     pub use crate::{
         Added, Bundle, Changed, ChildOf, Commands, Component, Cosmetic, DespawnOnExit, Disabled, Entity, Event,
         EventReader, EventWriter, Group, Has, History, IncludeDisabled, Index, Input, IntoSystem, Mut, Name, Or,
@@ -60,6 +66,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::component::{NotDetected, Parts, Probe, Spec, StateValue};
+    #[cfg(feature = "serde")]
+    pub use crate::data::private::*;
     pub use crate::query::{Raw, RawRef, use_vector_path};
     pub use crate::system::{ParamStruct, Rebuilt};
 }

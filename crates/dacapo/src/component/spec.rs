@@ -88,6 +88,9 @@ impl Traits {
 /// How a component or resource is stored. Only the derives use this; it is not part of the stable API.
 pub struct Spec<T> {
     pub(crate) traits: Traits,
+    /// The type's `Default`, where the derive could see that it has one.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
+    pub(crate) default: Option<fn() -> T>,
     /// Invariant, so that one type's specification can never stand for another's.
     of: PhantomData<fn(T) -> T>,
 }
@@ -109,7 +112,7 @@ impl<T: Clone> StateValue for T {}
 #[allow(missing_docs)]
 impl<T: Send + Sync + 'static> Spec<T> {
     const fn new(kind: Kind, class: Class) -> Self {
-        Self { traits: Traits::of(kind, class), of: PhantomData }
+        Self { traits: Traits::of(kind, class), default: None, of: PhantomData }
     }
 
     pub const fn state() -> Self
@@ -146,6 +149,11 @@ impl<T: Send + Sync + 'static> Spec<T> {
         if let Some(heap) = heap {
             self.traits.kind.measure = heap.traits.kind.measure;
         }
+        self
+    }
+
+    pub const fn defaulting(mut self, default: Option<fn() -> T>) -> Self {
+        self.default = default;
         self
     }
 
@@ -222,7 +230,7 @@ impl<T: Send + Sync + 'static> Spec<T> {
     }
 }
 
-/// Lets a derive ask whether a type is `Copy` or has a [`HeapSize`]: an inherent constant wins where its
+/// Lets a derive ask whether a type is `Copy`, `Default` or [`HeapSize`]: an inherent constant wins where its
 /// bound is known to hold, and [`NotDetected`]'s is used otherwise.
 pub struct Probe<T>(PhantomData<T>);
 
@@ -236,11 +244,17 @@ impl<T: HeapSize + Send + Sync + 'static> Probe<T> {
     pub const HEAP: Option<Spec<T>> = Some(Spec::no_clone().measured());
 }
 
+#[allow(missing_docs)]
+impl<T: Default> Probe<T> {
+    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+}
+
 /// See [`Probe`].
 #[allow(missing_docs)]
 pub trait NotDetected<T> {
     const COPY: Option<Spec<T>> = None;
     const HEAP: Option<Spec<T>> = None;
+    const DEFAULT: Option<fn() -> T> = None;
 }
 
 impl<T> NotDetected<T> for Probe<T> {}

@@ -51,7 +51,7 @@ impl Retention {
 ///
 /// Read it like any other: `EventReader<Removed<Health>>`.
 pub struct Removed<T> {
-    entity: Entity,
+    pub(crate) entity: Entity,
     component: PhantomData<fn() -> T>,
 }
 

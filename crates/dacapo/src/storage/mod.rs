@@ -23,6 +23,8 @@ mod kind;
 mod links;
 mod list;
 mod paged;
+#[cfg(feature = "serde")]
+mod pile;
 mod pool;
 mod resources;
 mod rewind;
@@ -46,6 +48,8 @@ pub(crate) use kind::Kind;
 pub(crate) use links::Links;
 pub(crate) use list::List;
 pub(crate) use paged::Paged;
+#[cfg(feature = "serde")]
+pub(crate) use pile::{AnyValue, Pile};
 pub(crate) use resources::Resources;
 pub(crate) use rewind::{Rewind, Staged};
 pub(crate) use stamps::Stamps;

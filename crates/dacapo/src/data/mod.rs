@@ -1,0 +1,27 @@
+//! Worlds as data: everything that leaves the process.
+//!
+//! A [`Registry`] gives each type a stable name. With one, components can be read and written by name as
+//! JSON, and a world can be saved, loaded, checksummed and compared.
+
+mod binary;
+mod builtin;
+mod entity;
+mod entry;
+mod error;
+mod events;
+mod hash;
+mod json;
+mod limits;
+mod reflect;
+mod registry;
+
+pub use error::{DataError, DataErrorKind};
+pub use json::parse_json;
+pub use registry::Registry;
+pub use serde_json::{Value, json};
+
+/// What this project's benchmark and fuzz targets need.
+pub(crate) mod private {
+    pub use super::binary::{Decoder, Encoder, decoder, encoder, reseal};
+    pub use super::hash::{append_hashed, hash_bytes, hash_of};
+}
