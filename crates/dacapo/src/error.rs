@@ -60,7 +60,8 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// Wraps a message or another error, so that a system can return it.
+    /// Wraps a message or another error, so that a system can return it: `text.parse().map_err(Error::other)?`.
+    /// A system may also return an error type of its own, or a `Box<dyn Error + Send + Sync>`.
     pub fn other(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         match cause.into().downcast::<Self>() {
             Ok(ours) => *ours,
@@ -124,6 +125,13 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         // The cause's own message is part of ours.
         self.0.cause.as_ref()?.source()
+    }
+}
+
+/// So that `?` works on I/O in a function that returns this crate's [`Result`].
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        Self::other(cause)
     }
 }
 

@@ -8,5 +8,6 @@ macro_rules! pages {
 }
 
 pages! {
+    coming_from: "docs/coming-from.md",
     readme: "README.md",
 }

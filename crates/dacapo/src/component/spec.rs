@@ -95,7 +95,8 @@ pub struct Spec<T> {
     of: PhantomData<fn(T) -> T>,
 }
 
-/// `Clone`, under a name that can explain itself.
+/// `Clone`, under a name that can explain itself. `Same` is `Self`: without it `&Self` would do too, and the
+/// compiler would suggest a borrow in place of these notes.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is part of the world's state, so snapshots must be able to clone it",
     label = "not `Clone`",
@@ -104,10 +105,10 @@ pub struct Spec<T> {
     note = "`derived`: not state, dropped by a rewind and rebuilt from the state (a cache)",
     note = "`no_clone`: state, in a world that never takes a snapshot"
 )]
-pub trait StateValue: Clone {}
+pub trait StateValue<Same>: Clone {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Clone> StateValue for T {}
+impl<T: Clone> StateValue<T> for T {}
 
 #[allow(missing_docs)]
 impl<T: Send + Sync + 'static> Spec<T> {
@@ -117,7 +118,7 @@ impl<T: Send + Sync + 'static> Spec<T> {
 
     pub const fn state() -> Self
     where
-        T: StateValue,
+        T: StateValue<T>,
     {
         Self::new(Kind::cloned::<T>(), Class::State)
     }

@@ -27,6 +27,8 @@ type Fetch<'w, D, F> = <Terms<D, F> as Term>::Fetch<'w>;
 /// Take one as a system's parameter, or get one from [`World::query`].
 /// [`for_each`](Self::for_each) is the fast way through it: its loop uses the processor's vector instructions.
 ///
+/// It also works in a `for` loop: by value or as `&mut query` to write, and as `&query` to read.
+///
 /// Entities are visited in an order that follows from the state alone: table by table, or by entity index if
 /// the query requires a sparse component.
 ///
@@ -43,9 +45,9 @@ type Fetch<'w, D, F> = <Terms<D, F> as Term>::Fetch<'w>;
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
     pub(super) scope: Scope<'w>,
     state: <Terms<D, F> as Term>::State<'w>,
-    tables: Cow<'w, [u32]>,
+    pub(super) tables: Cow<'w, [u32]>,
     /// The tables of cosmetic entities, if the query sees those.
-    cosmetic: Option<Cow<'w, [u32]>>,
+    pub(super) cosmetic: Option<Cow<'w, [u32]>>,
 }
 
 #[inline(always)]
@@ -88,7 +90,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         Runs::new(self.scope, <Terms<D, F>>::state(self.scope, first.store), first, then)
     }
 
-    /// Calls `visit` for each match, in a loop that can use vector instructions.
+    /// Calls `visit` for each match, in a loop that can use vector instructions. It takes `&mut self` even if
+    /// the query only reads; [`iter`](Self::iter) does not.
     #[inline(always)]
     pub fn for_each<'q>(&'q mut self, mut visit: impl FnMut(D::Item<'q>)) {
         let this = &*self;

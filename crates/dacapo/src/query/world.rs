@@ -73,6 +73,27 @@ impl World {
         unsafe { Query::new(self, info, 0, info.cosmetic) }
     }
 
+    /// Several components of one entity at once, which [`get_mut`](Self::get_mut) cannot lend.
+    ///
+    /// ```
+    /// # use dacapo::prelude::*;
+    /// # #[derive(Component, Clone)] struct Health(u32);
+    /// # #[derive(Component, Clone)] struct Potions(u32);
+    /// # let mut world = World::new();
+    /// let hero = world.spawn((Health(1), Potions(2)));
+    /// let (health, potions) = world.query_one::<(&mut Health, &mut Potions)>(hero)?;
+    /// (health.0, potions.0) = (health.0 + 5, potions.0 - 1);
+    /// # Ok::<(), dacapo::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the entity is gone or does not match, and as for [`try_query`](Self::try_query).
+    #[inline]
+    pub fn query_one<D: QueryData>(&mut self, entity: Entity) -> Result<D::Item<'_>> {
+        // SAFETY: the query is dropped here, so this is its only item.
+        unsafe { self.try_query::<D, ()>()?.disjoint([entity]) }.map(|[item]| item)
+    }
+
     /// The `T`s of several different entities at once, enabled or not, for writing.
     /// For several types, see [`Query::get_disjoint_mut`].
     ///

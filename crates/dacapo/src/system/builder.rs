@@ -66,6 +66,7 @@ impl System {
     message = "`{Self}` is not a system that a schedule can run",
     note = "each parameter must be a `Query`, `Res`, `ResMut`, `Commands` or other `SystemParam`, and there can be at most 16",
     note = "it must return nothing, or a `Result`",
+    note = "add systems one at a time, `.with(a).with(b)`, and not as a tuple",
     note = "a closure must be `Fn + Send + Sync`: keep what it remembers in a resource, so that it is rewound"
 )]
 pub trait IntoSystem<Marker>: Sized {

@@ -15,15 +15,15 @@ use crate::storage::{Stamps, Store};
 use crate::world::{World, assert_unmanaged, find, missing_resource};
 
 /// A resource, for reading. If the world lacks it the system fails, unless it takes an `Option<Res<T>>`.
-pub struct Res<'w, T>(&'w T);
+pub struct Res<'w, T: Resource>(&'w T);
 
 /// A resource, for writing. It counts as changed only if it is written through.
-pub struct ResMut<'w, T> {
+pub struct ResMut<'w, T: Resource> {
     value: &'w mut T,
     stamps: &'w Stamps,
 }
 
-impl<T> Deref for Res<'_, T> {
+impl<T: Resource> Deref for Res<'_, T> {
     type Target = T;
 
     #[inline]
@@ -32,7 +32,7 @@ impl<T> Deref for Res<'_, T> {
     }
 }
 
-impl<T> Deref for ResMut<'_, T> {
+impl<T: Resource> Deref for ResMut<'_, T> {
     type Target = T;
 
     #[inline]
@@ -41,7 +41,7 @@ impl<T> Deref for ResMut<'_, T> {
     }
 }
 
-impl<T> DerefMut for ResMut<'_, T> {
+impl<T: Resource> DerefMut for ResMut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
         self.stamps.touch_all();
@@ -114,7 +114,7 @@ macro_rules! required {
             }
         }
 
-        impl<T: fmt::Debug> fmt::Debug for $name<'_, T> {
+        impl<T: Resource + fmt::Debug> fmt::Debug for $name<'_, T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 (**self).fmt(f)
             }

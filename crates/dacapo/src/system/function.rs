@@ -277,6 +277,7 @@ for_tuples!(function);
 
 impl World {
     /// Runs one system now, applies its commands, and returns what it returns. The tick does not advance.
+    /// It is also the way to hold a resource and a query, or two resources, at the same time.
     ///
     /// # Errors
     /// If its parameters conflict or a resource is missing, before it runs; or if it fails or panics.
