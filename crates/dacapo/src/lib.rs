@@ -18,6 +18,8 @@ mod history;
 mod intern;
 #[cfg(all(doctest, feature = "serde"))]
 mod manual;
+#[cfg(doctest)]
+mod misuse;
 mod query;
 mod relation;
 mod storage;

@@ -1,0 +1,5 @@
+//! Safe programs that try to reach undefined behaviour.
+
+mod aliasing;
+mod panics;
+mod reentry;
