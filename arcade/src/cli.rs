@@ -1,0 +1,89 @@
+//! The command line.
+
+use crate::{Entry, GAMES, Info, Setup};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Parser, value_parser};
+use std::path::{Path, PathBuf};
+
+/// Small games that show how to use dacapo.
+#[derive(Parser)]
+#[command(name = "arcade", version, after_help = AFTER_HELP)]
+pub struct Options {
+    /// The game to play
+    #[arg(default_value = GAMES[0].info.name, value_parser = game_names())]
+    pub game: &'static Entry,
+
+    /// Run without a window, and report ticks a second
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after N more ticks [default: 600 without a window, or the length of a replay]
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    /// Seed the random numbers
+    #[arg(long, value_name = "S", default_value_t = Setup::DEFAULT_SEED, conflicts_with_all = ["load", "replay"])]
+    pub seed: u64,
+    /// Use N threads, which never changes the result [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
+    pub threads: Option<u16>,
+    /// How many tanks, starting rocks or swarm members
+    #[arg(long, value_name = "N", conflicts_with_all = ["load", "replay"])]
+    pub count: Option<u32>,
+    /// Let the bot play in a window too
+    #[arg(long, conflicts_with = "replay")]
+    pub bot: bool,
+
+    /// Start from a scene
+    #[arg(long, value_name = "FILE", group = "start", help_heading = "Start")]
+    pub scene: Option<PathBuf>,
+    /// Continue a save
+    #[arg(long, value_name = "FILE", group = "start", help_heading = "Start")]
+    pub load: Option<PathBuf>,
+    /// Play a replay, and fail at the first tick that differs from it
+    #[arg(long, value_name = "FILE", group = "start", help_heading = "Start")]
+    pub replay: Option<PathBuf>,
+
+    /// Write the last frame
+    #[arg(long, value_name = "FILE", help_heading = "At the end")]
+    pub png: Option<PathBuf>,
+    /// Write the last state as a scene; - is standard output
+    #[arg(long, value_name = "FILE", help_heading = "At the end")]
+    pub dump: Option<PathBuf>,
+    /// Write a save
+    #[arg(long, value_name = "FILE", help_heading = "At the end")]
+    pub save: Option<PathBuf>,
+    /// Write a replay of this run
+    #[arg(long, value_name = "FILE", help_heading = "At the end")]
+    pub record: Option<PathBuf>,
+}
+
+const AFTER_HELP: &str = "In a window: P pauses, . steps one tick, holding Backspace rewinds, \
+    F5 saves, F9 loads and Escape quits.";
+
+fn game_names() -> impl TypedValueParser<Value = &'static Entry> {
+    let names = GAMES.iter().map(|game| PossibleValue::new(game.info.name).help(game.info.about));
+    PossibleValuesParser::new(names)
+        .map(|name| *GAMES.iter().find(|game| game.info.name == name).expect("clap has checked the name"))
+}
+
+impl Options {
+    /// The seed and the count for a new game, or an error if the game cannot take that count.
+    pub fn setup(&self) -> anyhow::Result<Setup> {
+        let Info { name, count, .. } = self.game.info;
+        let count = match (self.count, count) {
+            (None, limits) => limits.map_or(0, |limits| limits.default),
+            (Some(_), None) => anyhow::bail!("{name} has nothing for --count to count"),
+            (Some(asked), Some(limits)) => {
+                let (least, most) = (limits.least, limits.most);
+                let allowed = (least..=most).contains(&asked);
+                anyhow::ensure!(allowed, "--count is {asked}, but {name} takes {least} to {most}");
+                asked
+            }
+        };
+        Ok(Setup { seed: self.seed, count })
+    }
+
+    /// Whether the dump takes standard output, so that reports must go elsewhere.
+    pub fn dumps_to_stdout(&self) -> bool {
+        self.dump.as_deref() == Some(Path::new("-"))
+    }
+}

@@ -1,0 +1,6 @@
+//! The `arcade` command.
+#![forbid(unsafe_code)]
+
+fn main() -> std::process::ExitCode {
+    arcade::main()
+}

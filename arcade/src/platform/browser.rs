@@ -1,0 +1,101 @@
+//! The other side of these calls is `web/host.js`.
+#![expect(unsafe_code, reason = "calls into the browser")]
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+
+// SAFETY: `web/host.js` defines these functions with these signatures. They touch only the
+// memory that a pointer and the length after it describe, and only during the call.
+#[link(wasm_import_module = "env")]
+unsafe extern "C" {
+    safe fn arcade_now() -> f64;
+    /// Hands `body` to the page's handler for `request`, which may concern the file `name`.
+    /// Returns the length of the answer, or -1 if there is none.
+    fn arcade_ask(request: Request, name: *const u8, name_len: usize, body: *const u8, body_len: usize) -> isize;
+    /// Copies the last answer.
+    fn arcade_take_answer(buffer: *mut u8, len: usize);
+}
+
+/// In the order of the handlers in `web/host.js`.
+#[repr(u32)]
+enum Request {
+    Start,
+    Print,
+    PrintError,
+    Read,
+    Write,
+}
+
+fn ask(request: Request, name: &str, body: &[u8]) -> Option<Vec<u8>> {
+    // SAFETY: both pointers come with the lengths of their slices, which the page only reads.
+    let len = unsafe { arcade_ask(request, name.as_ptr(), name.len(), body.as_ptr(), body.len()) };
+    let mut answer = vec![0; usize::try_from(len).ok()?];
+    // SAFETY: the page writes at most `answer.len()` bytes, into a buffer that nothing else uses.
+    unsafe { arcade_take_answer(answer.as_mut_ptr(), answer.len()) };
+    Some(answer)
+}
+
+/// Tells the page which games there are, and returns the command line that its address spells.
+pub fn start() -> Vec<OsString> {
+    std::panic::set_hook(Box::new(|panic| print_error(&panic.to_string())));
+    let games: Vec<_> = crate::GAMES.iter().map(|game| game.info).collect();
+    let answer = ask(Request::Start, "", serde_json::json!(games).to_string().as_bytes());
+    let words: Vec<String> = serde_json::from_slice(&answer.unwrap_or_default()).unwrap_or_default();
+    words.into_iter().map(OsString::from).collect()
+}
+
+/// Shows a line on the page.
+pub fn print(line: &str) -> io::Result<()> {
+    ask(Request::Print, "", line.as_bytes());
+    Ok(())
+}
+
+/// Shows a line on the page, as an error.
+pub fn print_error(line: &str) {
+    ask(Request::PrintError, "", line.as_bytes());
+}
+
+/// Seconds since some fixed moment.
+pub fn now() -> f64 {
+    arcade_now()
+}
+
+/// Reads a file from the browser's storage.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    ask(Request::Read, &path.to_string_lossy(), &[])
+        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "this browser holds no such file"))
+}
+
+/// Writes a file to the browser's storage. The page reports a failure, which comes later.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    ask(Request::Write, &path.to_string_lossy(), bytes);
+    Ok(())
+}
+
+/// Does nothing: a page has one thread, and the results are the same.
+pub fn use_threads(_threads: usize) -> anyhow::Result<()> {
+    Ok(())
+}
+
+/// Does nothing: a page cannot sleep.
+pub fn wait_a_moment() {}
+
+/// Calls `open`, which takes over the canvas. There always is one.
+pub fn open_window(open: impl FnOnce(fn())) -> bool {
+    open(|| {});
+    true
+}
+
+/// Stands in for a progress bar: a page cannot draw while the ticks run.
+pub struct Progress;
+
+impl Progress {
+    /// A bar for some number of ticks.
+    pub fn new(_total: u64) -> Self {
+        Self
+    }
+
+    /// Does nothing.
+    pub fn set(&self, _done: u64) {}
+}

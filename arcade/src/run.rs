@@ -1,0 +1,104 @@
+//! A session as the command line asked for it, from its start to the files written at its end.
+
+use crate::{Keyboard, Options, Session, draw, platform};
+use anyhow::{Context, Result};
+use std::path::Path;
+
+/// Decides what the next tick is: the keys and the bot, a replay, or peers on a network.
+pub trait Driver {
+    /// Plays the next tick, or nothing if it has to wait. `keyboard` is `None` when nobody is at the keys.
+    fn step(&mut self, session: &mut Session, keyboard: Option<&Keyboard>) -> Result<()>;
+
+    /// Whether the player may pause, step, rewind and load.
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    /// Whether there is nothing left to play.
+    fn is_over(&self, _session: &Session) -> bool {
+        false
+    }
+
+    /// Called once at the end, before the last state is written out.
+    fn finish(&mut self, _session: &mut Session) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The keys, and the bot for whoever they do not play.
+struct Live;
+
+impl Driver for Live {
+    fn step(&mut self, session: &mut Session, keyboard: Option<&Keyboard>) -> Result<()> {
+        session.tick(keyboard)
+    }
+}
+
+/// Gets the session between ticks, paused or not: once a frame in a window, and once a tick without one.
+pub trait Tool {
+    /// Does whatever is waiting, without blocking.
+    fn poll(&mut self, session: &mut Session) -> Result<()>;
+}
+
+/// A session, what drives it, and when it ends.
+pub struct Run {
+    /// What was asked for.
+    pub options: Options,
+    /// The game in play.
+    pub session: Session,
+    /// Where its ticks come from.
+    pub driver: Box<dyn Driver>,
+    /// What looks in on it.
+    pub tools: Vec<Box<dyn Tool>>,
+    /// The tick at which it ends, if that is known.
+    pub last_tick: Option<u64>,
+}
+
+impl Run {
+    /// Starts the game that the options name.
+    pub fn new(options: Options) -> Result<Self> {
+        let session = Session::new(options.game, options.setup()?)?;
+        let last_tick = options.ticks.map(|ticks| session.world.tick().saturating_add(ticks));
+        Ok(Self { options, session, driver: Box::new(Live), tools: Vec::new(), last_tick })
+    }
+
+    /// Whether it has reached its end.
+    pub fn is_over(&self) -> bool {
+        self.last_tick.is_some_and(|last| self.session.world.tick() >= last) || self.driver.is_over(&self.session)
+    }
+
+    /// Plays the next tick, unless the run is over or the driver has to wait.
+    pub fn step(&mut self, keyboard: Option<&Keyboard>) -> Result<()> {
+        if self.is_over() {
+            return Ok(());
+        }
+        self.driver.step(&mut self.session, keyboard.filter(|_| !self.options.bot))
+    }
+
+    /// Gives each tool its turn.
+    pub fn poll_tools(&mut self) -> Result<()> {
+        self.tools.iter_mut().try_for_each(|tool| tool.poll(&mut self.session))
+    }
+
+    /// Prints a line where the options send reports.
+    pub fn say(&self, line: &str) -> Result<()> {
+        if self.options.dumps_to_stdout() {
+            platform::print_error(line);
+            return Ok(());
+        }
+        platform::print(line).context("cannot write to standard output")
+    }
+
+    /// Writes the files that the options ask for, and the last line.
+    pub fn finish(&mut self) -> Result<()> {
+        self.driver.finish(&mut self.session)?;
+        if let Some(path) = &self.options.png {
+            write(path, &draw::to_png(self.session.draw()?)?)?;
+        }
+        self.say(&format!("tick {}", self.session.world.tick()))
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    platform::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}

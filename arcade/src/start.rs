@@ -1,0 +1,45 @@
+//! From the command line to the exit status.
+
+use crate::{Options, Run, headless, platform, window};
+use anyhow::Result;
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Runs the `arcade` command.
+pub fn main() -> ExitCode {
+    match Options::try_parse_from(platform::start()) {
+        Ok(options) => play(options).unwrap_or_else(|error| exit_status(Err(error))),
+        Err(usage) if usage.use_stderr() => {
+            platform::print_error(usage.to_string().trim_end());
+            ExitCode::from(2)
+        }
+        Err(help) => exit_status(platform::print(help.to_string().trim_end()).map_err(Into::into)),
+    }
+}
+
+fn play(options: Options) -> Result<ExitCode> {
+    if let Some(threads) = options.threads {
+        platform::use_threads(threads.into())?;
+    }
+    let mut run = Run::new(options)?;
+    if !run.options.headless {
+        run = match window::play(run, exit_status) {
+            Ok(status) => return Ok(status),
+            Err(unplayed) => *unplayed,
+        };
+        let name = run.session.game.info.name;
+        let picture = run.options.png.get_or_insert_with(|| format!("{name}.png").into()).display();
+        platform::print_error(&format!("There is no display, so {name} runs headless and writes {picture}."));
+    }
+    Ok(exit_status(headless::play(&mut run)))
+}
+
+fn exit_status(outcome: Result<()>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            platform::print_error(&format!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
