@@ -1,0 +1,7 @@
+//! The games' rules, the keys that they share, and the command line.
+
+mod command;
+mod jump;
+mod support;
+mod swarm;
+mod tanks;
