@@ -13,7 +13,10 @@ use super::hash::append_hashed;
 use super::json::{Codec, read_layers};
 use crate::component::Info;
 use crate::error::Cause;
+use crate::event::ChangeClock;
 use crate::storage::{AnyValue, Block, Kind, Pile, Values};
+use crate::system::Switches;
+use crate::world::World;
 
 /// Each role has names of its own.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -124,6 +127,18 @@ impl Entry {
 
     pub fn version(&self) -> u32 {
         self.upgrades.len() as u32 + 1
+    }
+
+    /// Whether this is one of the library's own books with nothing in it, which equals having none.
+    pub fn is_blank(&self, stored: &dyn Any) -> bool {
+        self.events.is_some_and(|events| (events.view)(stored).is_blank())
+            || stored.downcast_ref() == Some(&ChangeClock::default())
+            || stored.downcast_ref() == Some(&Switches::default())
+    }
+
+    /// The resource or channel in a world, if it is state.
+    pub fn state_in<'w>(&self, world: &'w World) -> Option<&'w dyn Any> {
+        world.resources.get_any(self.info).filter(|&stored| self.info.is_state() && !self.is_blank(stored))
     }
 
     pub fn to_json(&self, value: &dyn Any) -> Result<Value> {

@@ -31,6 +31,7 @@ pub(crate) trait AnyChannel {
     fn event(&self, chunk: usize, at: usize) -> &dyn Any;
     /// Points to a chunk's list for as long as the list is unchanged: `Arc::make_mut` moves it away.
     fn witness(&self, chunk: usize) -> Weak<dyn Any + Send + Sync>;
+    fn is_witness(&self, chunk: usize, witness: &Weak<dyn Any + Send + Sync>) -> bool;
     fn is_blank(&self) -> bool;
 }
 
@@ -54,6 +55,10 @@ impl<E: Event> AnyChannel for Channel<E> {
 
     fn witness(&self, chunk: usize) -> Weak<dyn Any + Send + Sync> {
         Arc::downgrade(&self.chunks[chunk].events) as Weak<Vec<E>>
+    }
+
+    fn is_witness(&self, chunk: usize, witness: &Weak<dyn Any + Send + Sync>) -> bool {
+        std::ptr::addr_eq(Arc::as_ptr(&self.chunks[chunk].events), witness.as_ptr())
     }
 
     fn is_blank(&self) -> bool {

@@ -5,6 +5,7 @@
 
 mod binary;
 mod builtin;
+mod checksum;
 mod entity;
 mod entry;
 mod error;
@@ -14,6 +15,7 @@ mod json;
 mod limits;
 mod reflect;
 mod registry;
+mod save;
 
 pub use error::{DataError, DataErrorKind};
 pub use json::parse_json;

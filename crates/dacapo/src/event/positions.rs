@@ -68,6 +68,13 @@ impl ViewPositions {
         }
     }
 
+    /// Moves every position past the end, so that [`clamp`](Self::clamp) brings it to the present.
+    #[cfg(feature = "serde")]
+    pub fn skip_all(resources: &mut Resources) {
+        let topics = resources.get_mut::<Self>().into_iter().flat_map(|all| &mut all.topics);
+        topics.flat_map(|(_, positions)| &mut positions.0).for_each(|(_, position)| *position = u64::MAX);
+    }
+
     /// After a restore, moves back each position that lies in a future that is gone.
     pub fn clamp(resources: &mut Resources) {
         let Some(mut all) = resources.remove::<Self>() else { return };

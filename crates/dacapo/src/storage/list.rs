@@ -23,6 +23,11 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         &self.column
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn column_mut(&mut self) -> &mut Column<Dense> {
+        &mut self.column
+    }
+
     pub(crate) fn observe(&mut self) -> u64 {
         self.column.observe()
     }

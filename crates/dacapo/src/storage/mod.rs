@@ -15,6 +15,8 @@ mod by_type;
 mod calls;
 mod column;
 mod dense;
+#[cfg(feature = "serde")]
+mod draft;
 mod entities;
 mod field;
 mod frozen;
@@ -40,11 +42,15 @@ pub(crate) use by_type::ByType;
 pub(crate) use calls::{Callee, Calls};
 pub(crate) use column::{Column, Rows};
 pub(crate) use dense::Dense;
+#[cfg(feature = "serde")]
+pub(crate) use draft::{Draft, Loaded};
 pub(crate) use entities::{Entities, Reserved, Slot};
 pub(crate) use field::{Field, Losses};
 pub(crate) use frozen::Frozen;
 pub(crate) use index::{AnyIndex, ValueIndex};
 pub(crate) use kind::Kind;
+#[cfg(feature = "serde")]
+pub(crate) use links::Link;
 pub(crate) use links::Links;
 pub(crate) use list::List;
 pub(crate) use paged::Paged;

@@ -7,7 +7,7 @@ use std::{iter, mem};
 
 use super::bits::BLOCK;
 use super::kind::release;
-use super::{Column, Dense, Field, Kind, Losses, Part, Resources, Rows, Sink, Store, Values};
+use super::{Column, Dense, Field, Kind, Losses, Part, Resources, Rows, Sink, Store, Supply, Values};
 use crate::component::Info;
 use crate::entity::Entity;
 
@@ -39,6 +39,18 @@ impl Values {
 }
 
 impl Resources {
+    /// Adds values, each as the resource that its tag names. Those that they replace go to the losses.
+    pub(crate) fn insert_all(&mut self, values: Values, losses: &mut Losses<'_>) {
+        struct Writer<'a, 'b>(&'a mut Resources, &'a mut Losses<'b>);
+        impl Sink for Writer<'_, '_> {
+            fn put(&mut self, part: Part) {
+                // SAFETY: the field was found by the part's own type.
+                unsafe { self.0.0.get_or_add(part.info).put(0, &part, Entity::PLACEHOLDER, self.1) };
+            }
+        }
+        values.give(true, &mut Writer(self, losses));
+    }
+
     /// Adds a value, which must be of `info`'s type. The one that it replaces goes to the losses.
     pub(crate) fn insert_boxed(&mut self, info: &'static Info, value: AnyValue, losses: &mut Losses<'_>) {
         let field = self.0.get_or_add(info);

@@ -25,6 +25,11 @@ impl Output {
         encode::write_bin(&mut self.0, bytes).expect(INFALLIBLE);
     }
 
+    /// Writes one run of little-endian numbers.
+    pub(crate) fn numbers(&mut self, numbers: impl Iterator<Item = u32>) {
+        self.run(|bytes| bytes.extend(numbers.flat_map(u32::to_le_bytes)));
+    }
+
     /// Writes what `write` appends as one run of bytes. One too long for its header fails with the file.
     pub(crate) fn run<T>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         self.0.extend([rmp::Marker::Bin32.to_u8(), 0, 0, 0, 0]);
@@ -36,7 +41,7 @@ impl Output {
     }
 }
 
-/// What is left to read. Nothing here allocates, so a claimed length costs nothing.
+/// What is left to read. A length is believed only once the bytes are seen to be there.
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a>(pub(crate) &'a [u8]);
 
@@ -69,6 +74,10 @@ impl<'a> Input<'a> {
             (chunks, []) => Ok(chunks),
             _ => Err(DataError::damaged(format_args!("a list of {things} is cut short"))),
         }
+    }
+
+    pub(crate) fn numbers(&mut self, things: &str) -> Result<Vec<u32>> {
+        Ok(self.chunks(things)?.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     pub(crate) fn finish(self) -> Result<()> {
