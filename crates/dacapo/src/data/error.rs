@@ -146,6 +146,12 @@ impl DataError {
         self
     }
 
+    /// Adds to the help that there is.
+    pub(crate) fn more_help(mut self, more: String) -> Self {
+        self.0.help = Some(self.0.help.take().map_or_else(|| more.clone(), |help| format!("{help} ({more})")));
+        self
+    }
+
     /// Offers the name nearest to `wrong`, or else lists the names if they are few.
     pub(crate) fn suggest(self, wrong: &str, known: &[&str]) -> Self {
         match nearest(wrong, known) {

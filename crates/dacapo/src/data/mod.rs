@@ -16,10 +16,12 @@ mod limits;
 mod reflect;
 mod registry;
 mod save;
+mod scene;
 
 pub use error::{DataError, DataErrorKind};
 pub use json::parse_json;
 pub use registry::Registry;
+pub use scene::{Draft, Prefab, Scene, SpawnedScene};
 pub use serde_json::{Value, json};
 
 /// What this project's benchmark and fuzz targets need.

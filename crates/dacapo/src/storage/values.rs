@@ -124,6 +124,18 @@ impl Values {
         copy
     }
 
+    /// Drops the values of these types.
+    #[cfg(feature = "serde")]
+    pub(crate) fn discard(&mut self, infos: &[&'static Info]) {
+        if self.iter().any(|(tag, _)| infos.contains(&tag.info)) {
+            let (mut all, mut discarded) = (std::mem::take(self), Self::default());
+            while let Some((Tag { info, enabled, .. }, value)) = all.0.pop() {
+                let list = if infos.contains(&info) { &mut discarded } else { &mut *self };
+                list.put(Part { info, size: info.kind.size(), sparse: info.sparse, enabled, value });
+            }
+        }
+    }
+
     /// Drops the values and keeps the memory.
     #[inline]
     pub(crate) fn clear(&mut self) {

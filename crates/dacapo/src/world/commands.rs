@@ -114,6 +114,12 @@ impl<'w> Commands<'w> {
         entity
     }
 
+    /// An id for a command that is about to be queued, which must spawn or abandon it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn promise(&mut self) -> Entity {
+        self.entities.promise(&mut self.queue.reserved)
+    }
+
     /// Despawns an entity; see [`World::despawn`].
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {

@@ -183,6 +183,12 @@ impl World {
         Ok(values)
     }
 
+    /// Whether `values` could be spawned as an entity of the state.
+    #[cfg(feature = "serde")]
+    pub(crate) fn check_spawn(&self, values: &Values) -> Result {
+        self.check(None, false, &values.shape(), values, Strictness::Strict).map(drop)
+    }
+
     #[inline(always)]
     fn check(
         &self,

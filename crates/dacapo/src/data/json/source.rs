@@ -47,7 +47,7 @@ impl Source {
         Node { source: self, text: &self.text[span.clone()] }
     }
 
-    fn name(&self, error: DataError) -> DataError {
+    pub(crate) fn name(&self, error: DataError) -> DataError {
         match &self.file {
             Some(file) => error.in_file(file),
             None => error,
