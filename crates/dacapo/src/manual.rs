@@ -9,5 +9,6 @@ macro_rules! pages {
 
 pages! {
     coming_from: "docs/coming-from.md",
+    outside_state: "docs/outside-state.md",
     readme: "README.md",
 }
