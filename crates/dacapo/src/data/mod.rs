@@ -11,6 +11,7 @@ mod entry;
 mod error;
 mod events;
 mod hash;
+mod inspection;
 mod json;
 mod limits;
 mod reflect;
@@ -28,4 +29,9 @@ pub use serde_json::{Value, json};
 pub(crate) mod private {
     pub use super::binary::{Decoder, Encoder, decoder, encoder, reseal};
     pub use super::hash::{append_hashed, hash_bytes, hash_of};
+
+    /// What the inspector needs.
+    pub mod inspection {
+        pub use super::super::inspection::*;
+    }
 }

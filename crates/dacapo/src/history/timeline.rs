@@ -159,8 +159,15 @@ impl History {
     /// # Errors
     /// If `tick` or the one before is not held, or the world was edited between the two records.
     pub fn fork_before(&self, world: &World, tick: u64) -> Result<(World, f32)> {
-        let step = self.step(tick)?;
-        let mut fork = world.fork_at(self.snapshot(tick - 1)?)?;
+        self.step(tick)?;
+        self.fork_before_edited(world, tick)
+    }
+
+    /// Like [`fork_before`](Self::fork_before), even if the world was edited between the tick and its record.
+    pub(crate) fn fork_before_edited(&self, world: &World, tick: u64) -> Result<(World, f32)> {
+        let before = self.snapshot(tick.checked_sub(1).ok_or_else(|| self.not_held(-1))?)?;
+        let step = self.entry(tick)?.step.as_ref().filter(|step| step.from == before.0.moment);
+        let (step, mut fork) = (step.ok_or_else(|| edited(tick - 1))?, world.fork_at(before)?);
         fork.journal.queued = step.inputs.clone();
         Ok((fork, step.delta))
     }
@@ -198,6 +205,12 @@ impl History {
     /// The oldest and newest ticks held; `None` before the first record.
     pub fn ticks(&self) -> Option<RangeInclusive<u64>> {
         Some(self.entries.front()?.snapshot.tick()..=self.entries.back()?.snapshot.tick())
+    }
+
+    /// The tick of each record, rising.
+    #[cfg(feature = "serde")]
+    pub(crate) fn recorded(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.entries.iter().map(|entry| entry.snapshot.tick())
     }
 
     /// How many records are held.
