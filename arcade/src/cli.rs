@@ -31,6 +31,11 @@ pub struct Options {
     /// Let the bot play in a window too
     #[arg(long, conflicts_with = "replay")]
     pub bot: bool,
+    /// Serve the inspector and print its address; without a window, play in real time until stopped
+    #[cfg(not(target_arch = "wasm32"))]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
+    #[arg(conflicts_with = "record")]
+    pub inspect: Option<u16>,
 
     /// Start from a scene
     #[arg(long, value_name = "FILE", group = "start", help_heading = "Start")]

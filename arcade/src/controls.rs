@@ -30,7 +30,7 @@ impl Controls {
     /// Does what one frame of `seconds` asks for.
     pub fn frame(&mut self, run: &mut Run, seconds: f32, keyboard: Keyboard) -> Result<()> {
         self.notice = self.notice.take().map(|(text, left)| (text, left - seconds)).filter(|notice| notice.1 > 0.0);
-        run.poll_tools()?;
+        run.poll_tools(Some(&keyboard))?;
         if run.driver.is_local() {
             run.session.paused ^= keyboard.pressed(Key::P);
             if keyboard.held(&[Key::Backspace]) {

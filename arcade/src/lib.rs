@@ -24,6 +24,8 @@ pub mod draw;
 mod game;
 pub mod games;
 mod headless;
+#[cfg(not(target_arch = "wasm32"))]
+mod inspect;
 mod keyboard;
 mod platform;
 mod run;

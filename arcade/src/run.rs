@@ -36,8 +36,8 @@ impl Driver for Live {
 
 /// Gets the session between ticks, paused or not: once a frame in a window, and once a tick without one.
 pub trait Tool {
-    /// Does whatever is waiting, without blocking.
-    fn poll(&mut self, session: &mut Session) -> Result<()>;
+    /// Does whatever is waiting, without blocking, and says whether a paused session should play one tick.
+    fn poll(&mut self, session: &mut Session) -> Result<bool>;
 }
 
 /// A session, what drives it, and when it ends.
@@ -76,8 +76,13 @@ impl Run {
     }
 
     /// Gives each tool its turn.
-    pub fn poll_tools(&mut self) -> Result<()> {
-        self.tools.iter_mut().try_for_each(|tool| tool.poll(&mut self.session))
+    pub fn poll_tools(&mut self, keyboard: Option<&Keyboard>) -> Result<()> {
+        for at in 0..self.tools.len() {
+            if self.tools[at].poll(&mut self.session)? {
+                self.step(keyboard)?;
+            }
+        }
+        Ok(())
     }
 
     /// Prints a line where the options send reports.

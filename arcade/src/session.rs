@@ -31,6 +31,8 @@ pub struct Session {
     pub registry: Registry,
     /// The recent past. It is empty, and costs nothing, until [`keep_history`](Self::keep_history) is called.
     pub history: History,
+    /// Whether even a huge world is recorded after every tick, as running one again needs.
+    pub records_every_tick: bool,
     /// The player's pause, which is not state: a [`Run`](crate::Run) stops playing ticks while it is set.
     pub paused: bool,
     /// Made at the first drawing, because it may draw textures.
@@ -61,6 +63,7 @@ impl Session {
             schedule: (game.schedule)(),
             registry: (game.registry)(),
             history,
+            records_every_tick: false,
             paused: false,
             view: None,
         })
@@ -99,7 +102,7 @@ impl Session {
         if let Some(held) = self.history.ticks() {
             let skipped = (self.world.len() / ENTITIES_PER_SKIPPED_TICK) as u64;
             // Playing on after a rewind always records, which drops the old future.
-            if !(held.end() + 1..=held.end() + skipped).contains(&self.world.tick()) {
+            if self.records_every_tick || !(held.end() + 1..=held.end() + skipped).contains(&self.world.tick()) {
                 self.history.record(&mut self.world)?;
             }
         }

@@ -22,6 +22,10 @@ fn play(options: Options) -> Result<ExitCode> {
         platform::use_threads(threads.into())?;
     }
     let mut run = Run::new(options)?;
+    #[cfg(not(target_arch = "wasm32"))]
+    if let Some(port) = run.options.inspect {
+        crate::inspect::attach(&mut run, port)?;
+    }
     if !run.options.headless {
         run = match window::play(run, exit_status) {
             Ok(status) => return Ok(status),
