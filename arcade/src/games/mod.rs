@@ -1,5 +1,6 @@
 //! The games, one folder each.
 
+pub mod duel;
 pub mod jump;
 pub mod swarm;
 pub mod tanks;
@@ -22,4 +23,5 @@ games! {
     tanks::Tanks,
     jump::Jump,
     swarm::Swarm,
+    duel::Duel,
 }
