@@ -9,6 +9,12 @@ macro_rules! pages {
 
 pages! {
     coming_from: "docs/coming-from.md",
+    events: "docs/events.md",
     outside_state: "docs/outside-state.md",
+    queries: "docs/queries.md",
     readme: "README.md",
+    relations: "docs/relations.md",
+    rewinding: "docs/rewinding.md",
+    schedules: "docs/schedules.md",
+    world: "docs/world.md",
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod commands;
 mod events;
+mod examples;
 mod history;
 mod history_memory;
 mod hooks;

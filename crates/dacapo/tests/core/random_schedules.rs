@@ -66,7 +66,7 @@ fn system_on<T: Number, const N: usize>(rng: &mut Rng) -> System {
         5 => (|mut notes: EventReader<Note>, mut tally: ResMut<Tally<N>>| {
             tally.0 = notes.read().map(|note| note.0).fold(tally.0, mix)
         })
-            .into_system(),
+        .into_system(),
         6 | 7 => (|changed: Query<Entity, Or<(Changed<Watched>, Added<Watched>)>>,
                    mut removed: EventReader<Removed<Watched>>,
                    mut tally: ResMut<Tally<N>>| {
