@@ -66,6 +66,8 @@ pub(crate) struct Ops {
     pub encode: Writer,
     /// As the input of a checksum.
     pub hash: Writer,
+    /// Which of some rows hold a value in both blocks, and one that hashes differently.
+    pub unlike: fn(Block<'_>, Block<'_>, u64, &mut [Vec<u8>; 2]) -> u64,
     pub swap: fn(&mut dyn Any, &mut dyn Any),
     kind: &'static Kind,
     decode: fn(&[u8], usize, &mut Pile) -> bool,
@@ -92,6 +94,7 @@ impl Ops {
                 one: |value, bytes| append_hashed(std::slice::from_ref(cast::<T>(value)), bytes),
                 block: |block, bytes| block.runs::<T>().try_for_each(|(_, run)| append_hashed(run, bytes)),
             },
+            unlike: super::hash::rows_unlike::<T>,
             swap: |one, other| std::mem::swap(cast_mut::<T>(one), cast_mut(other)),
             kind: const { &Kind::opaque::<T>() },
             decode: decode::<T>,

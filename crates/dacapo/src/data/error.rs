@@ -39,6 +39,8 @@ pub enum DataErrorKind {
     Cycle,
     /// An upgrade function failed.
     Migration,
+    /// A delta needs a state that its receiver does not hold.
+    WrongBase,
 }
 
 /// One step from a value to a part of it.

@@ -2,6 +2,7 @@
 
 use super::error::{DataError, Result};
 use super::limits::VALUE_DEPTH;
+use crate::storage::{Block, bits};
 use serde::ser::{self, Serialize};
 use twox_hash::XxHash3_64;
 
@@ -22,6 +23,32 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 #[inline(never)]
 pub fn append_hashed<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> Result<(), DataError> {
     values.iter().try_for_each(|value| value.serialize(Walk::<true> { bytes, depth: 0 }).map(drop))
+}
+
+/// Those of `rows` that hold a value in both blocks, where the bytes that stand for the two differ or fail.
+pub(crate) fn rows_unlike<T: Serialize + 'static>(
+    one: Block<'_>,
+    other: Block<'_>,
+    rows: u64,
+    [ours, theirs]: &mut [Vec<u8>; 2],
+) -> u64 {
+    const ROOM: usize = 256;
+    let write = |value: &T, bytes: &mut Vec<u8>| {
+        // With the room known, a small value's bytes are compared in registers.
+        bytes.clear();
+        assert!(bytes.capacity() >= ROOM);
+        value.serialize(Walk::<true> { bytes, depth: 0 }).is_ok()
+    };
+    [&mut *ours, &mut *theirs].into_iter().for_each(|bytes| bytes.reserve(ROOM.saturating_sub(bytes.len())));
+    let mut unlike = 0;
+    for run in bits::runs(rows & one.rows() & other.rows()) {
+        for (row, (one, other)) in run.clone().zip(one.slice(run.clone()).iter().zip(other.slice(run))) {
+            if !(write(one, ours) && write(other, theirs) && ours == theirs) {
+                unlike |= 1 << row;
+            }
+        }
+    }
+    unlike
 }
 
 /// Refuses a value that a save could not give back. For most types this compiles to nothing.

@@ -6,6 +6,7 @@
 mod binary;
 mod builtin;
 mod checksum;
+mod delta;
 mod entity;
 mod entry;
 mod error;
@@ -19,6 +20,7 @@ mod registry;
 mod save;
 mod scene;
 
+pub use delta::{DeltaSender, Replica};
 pub use error::{DataError, DataErrorKind};
 pub use json::parse_json;
 pub use registry::Registry;

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::ptr::{self, NonNull};
 use std::{iter, mem};
 
@@ -161,6 +162,20 @@ impl Pile {
     /// Moves the values, which must be of `info`'s type, to the end of `values`.
     pub(crate) fn into_values(self, info: &'static Info, values: &mut Values, enabled: bool) {
         self.deal(info, |_, part| values.put(Part { enabled, ..part }));
+    }
+
+    /// Moves each value, which must be of `info`'s type, to its owner's list, and drops those that have no owner.
+    pub(crate) fn distribute(
+        self,
+        info: &'static Info,
+        owners: &[Option<(Entity, bool)>],
+        lists: &mut BTreeMap<Entity, Values>,
+    ) {
+        let mut unowned = Values::default();
+        self.deal(info, |at, part| match owners[at] {
+            Some((owner, enabled)) => lists.entry(owner).or_default().put(Part { enabled, ..part }),
+            None => unowned.put(part),
+        });
     }
 
     /// Moves the values, which must be of the field's type, to its end.

@@ -25,7 +25,8 @@ pub(crate) struct Format {
 impl Format {
     pub(crate) const SAVE: Self = Self { letter: b'S', version: 1, name: "save" };
     pub(crate) const REPLAY: Self = Self { letter: b'R', version: 1, name: "replay" };
-    const ALL: &[Self] = &[Self::SAVE, Self::REPLAY];
+    pub(crate) const DELTA: Self = Self { letter: b'D', version: 1, name: "delta" };
+    const ALL: &[Self] = &[Self::SAVE, Self::REPLAY, Self::DELTA];
 
     /// Frames what `write` writes.
     pub(crate) fn seal(self, write: impl FnOnce(&mut Output) -> Result<()>) -> Result<Vec<u8>> {

@@ -1,0 +1,100 @@
+//! The part of a snapshot that one receiver may see.
+
+use std::any::Any;
+use std::iter;
+use std::sync::Arc;
+
+use crate::component::Info;
+use crate::storage::bits::{self, BLOCK};
+use crate::storage::{Frozen, Link, NONE, Slot};
+use crate::world::{Address, Series};
+use crate::{Entity, Snapshot, World};
+
+/// The methods take the snapshot's world only to learn which column holds what.
+#[derive(Clone)]
+pub(super) struct Visible {
+    pub snapshot: Snapshot,
+    /// A bit for each slot whose entity is shown, unless all are.
+    chosen: Option<Arc<[u64]>>,
+}
+
+impl Visible {
+    pub fn all(snapshot: &Snapshot) -> Self {
+        Self { snapshot: snapshot.clone(), chosen: None }
+    }
+
+    pub fn only(snapshot: &Snapshot, entities: impl Iterator<Item = Entity>) -> Self {
+        let all = Self::all(snapshot);
+        let mut chosen = vec![0; all.slot_blocks()];
+        for entity in entities.filter(|&entity| all.shows(entity)) {
+            chosen[entity.slot() / BLOCK] |= 1 << (entity.slot() % BLOCK);
+        }
+        Self { chosen: Some(chosen.into()), ..all }
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.chosen.is_some()
+    }
+
+    pub fn column(&self, address: Address) -> Option<&Frozen> {
+        self.snapshot.column(address).map(|frozen| &**frozen)
+    }
+
+    pub fn slot_blocks(&self) -> usize {
+        self.column(SLOTS).map_or(0, |slots| slots.extent().div_ceil(BLOCK))
+    }
+
+    /// The slots of a block that the filter lets through.
+    pub fn chosen(&self, block: usize) -> u64 {
+        self.chosen.as_ref().map_or(!0, |chosen| bits::word(chosen, block))
+    }
+
+    pub fn is_chosen(&self, index: usize) -> bool {
+        self.chosen(index / BLOCK) >> (index % BLOCK) & 1 != 0
+    }
+
+    /// The entity that is shown in a slot, and where its row is.
+    pub fn occupant(&self, index: usize) -> Option<(Entity, Slot)> {
+        let slot: Slot = *self.column(SLOTS).filter(|_| self.is_chosen(index))?.get(index)?;
+        slot.is_occupied().then(|| (Entity::new(index as u32, slot.generation), slot))
+    }
+
+    pub fn shows(&self, entity: Entity) -> bool {
+        self.occupant(entity.index() as usize).is_some_and(|(occupant, _)| occupant == entity)
+    }
+
+    /// A component, and whether it is enabled.
+    pub fn component(&self, world: &World, info: &Info, entity: Entity) -> Option<(&dyn Any, bool)> {
+        let ((series, at), row) = self.snapshot.locate(world, info, entity)?;
+        let value = self.column((series, at))?.block(row / BLOCK)?.get(row % BLOCK)?;
+        let masks = if info.sparse { Series::SparseMasks } else { Series::TableMasks };
+        Some((value, self.disabled((masks, at), row / BLOCK) >> (row % BLOCK) & 1 == 0))
+    }
+
+    /// The disabled rows of a block.
+    pub fn disabled(&self, mask: Address, block: usize) -> u64 {
+        self.column(mask).and_then(|mask| mask.get(block).copied()).unwrap_or(0)
+    }
+
+    pub fn resource(&self, world: &World, info: &Info) -> Option<&dyn Any> {
+        self.column((Series::Resources, world.resources.0.place(info)))?.block(0)?.get(0)
+    }
+
+    pub fn link(&self, links: Address, slot: u32) -> Link {
+        self.column(links).and_then(|links| links.get(slot as usize).copied()).unwrap_or(Link::UNLINKED)
+    }
+
+    /// The sources of a target that are shown, in order.
+    pub fn sources(&self, links: Address, target: u32) -> impl Iterator<Item = Entity> {
+        let first = Some(self.link(links, target).first).filter(|&first| first != NONE);
+        let next = move |&source: &u32| Some(self.link(links, source).next).filter(|&next| Some(next) != first);
+        iter::successors(first, next).filter_map(|source| Some(self.occupant(source as usize)?.0))
+    }
+}
+
+pub(super) const SLOTS: Address = (Series::Allocator, 0);
+
+/// The column of a relation's links, if the world has one.
+pub(super) fn links_of(world: &World, info: &Info) -> Option<Address> {
+    Some((Series::Links, world.state.links.iter().position(|links| links.info == info)?))
+}
