@@ -53,6 +53,8 @@ pub enum ErrorKind {
     Limit,
     /// Data could not be read or written. [`Error::downcast_ref`] gives the `DataError`.
     Data,
+    /// A replay, or a second run of the same ticks, gave another state.
+    Diverged,
     /// A system panicked.
     Panic,
     /// An error of the program's own; see [`Error::other`].
@@ -91,6 +93,13 @@ impl Error {
 
     pub(crate) fn caused_by(mut self, cause: Cause) -> Self {
         self.0.cause = Some(cause);
+        self
+    }
+
+    /// Notes which system the message is about.
+    #[cfg(feature = "serde")]
+    pub(crate) fn blaming(mut self, system: Option<String>) -> Self {
+        self.0.system = system;
         self
     }
 

@@ -77,6 +77,12 @@ impl Registry {
         Ok(sum)
     }
 
+    /// The checksum from reading everything, whatever was stamped.
+    pub(super) fn checksum_afresh(&self, world: &mut World) -> Result<u64> {
+        world.resources.remove::<Kept>();
+        self.checksum(world)
+    }
+
     #[cold]
     fn find_owner(&self, world: &World, error: DataError) -> DataError {
         let Some(entry) = error.type_name().and_then(|name| self.lookup(Role::Component, name)) else { return error };

@@ -7,6 +7,8 @@ mod binary;
 mod builtin;
 mod checksum;
 mod delta;
+mod determinism;
+mod diff;
 mod entity;
 mod entry;
 mod error;
@@ -17,13 +19,17 @@ mod json;
 mod limits;
 mod reflect;
 mod registry;
+mod replay;
 mod save;
 mod scene;
 
 pub use delta::{DeltaSender, Replica};
+pub use determinism::{DeterminismCheck, Divergence};
+pub use diff::{Diff, Difference};
 pub use error::{DataError, DataErrorKind};
 pub use json::parse_json;
 pub use registry::Registry;
+pub use replay::{Playback, Recorder, Replay};
 pub use scene::{Draft, Prefab, Scene, SpawnedScene};
 pub use serde_json::{Value, json};
 

@@ -5,7 +5,7 @@ mod write;
 
 use std::path::Path;
 
-use super::binary::{Format, read_file, write_file};
+use super::binary::{Format, Input, read_file, write_file};
 use super::entity::with_entity_names;
 use super::limits::FILE_BYTES;
 use super::{DataError, Registry};
@@ -57,6 +57,11 @@ impl Registry {
 
     /// Like [`load`](Self::load), from memory.
     pub fn load_bytes(&self, world: &mut World, bytes: &[u8]) -> Result<(), DataError> {
-        with_entity_names(None, || read::load(self, world, Format::SAVE.open(bytes)?))
+        self.load_contents(world, Format::SAVE.open(bytes)?)
+    }
+
+    /// Loads what is inside a save's frame.
+    pub(super) fn load_contents(&self, world: &mut World, contents: Input<'_>) -> Result<(), DataError> {
+        with_entity_names(None, || read::load(self, world, contents))
     }
 }

@@ -1,0 +1,141 @@
+//! A check that a game's rules give the same result however they are run.
+
+mod trial;
+
+use std::fmt;
+
+use super::{Diff, Registry};
+use crate::error::{Error, ErrorKind, Result};
+use crate::system::Schedule;
+use crate::world::{Inputs, World};
+use trial::{Reference, Trial, Way};
+
+/// Runs a schedule in several ways at once, and reports the first system whose result differs between them.
+///
+/// Each tick is run on one thread, and compared after every system with: a second run; runs on 2 and 8
+/// threads; a run that first goes ahead and is rewound; and one that is first saved and loaded. That finds
+/// a `HashMap` that is iterated, a clock, a static, a `#[serde(skip)]` field or a transient that a rule
+/// depends on. It is for tests, and takes tens of times as long as the ticks themselves.
+///
+/// ```
+/// # use dacapo::{data::DeterminismCheck, prelude::*};
+/// # let (registry, game) = (Registry::new(), Schedule::new());
+/// # fn first_level() -> World { World::new() }
+/// DeterminismCheck::new(&registry, &game)
+///     .ticks(300)
+///     .input(|world| vec![world.tick() % 7 == 0])
+///     .run(first_level)?;
+/// # Ok::<(), dacapo::Error>(())
+/// ```
+#[must_use = "call `run`"]
+pub struct DeterminismCheck<'a> {
+    registry: &'a Registry,
+    schedule: &'a Schedule,
+    ticks: u64,
+    delta: f32,
+    input: Box<dyn FnMut(&World) -> Inputs + 'a>,
+}
+
+/// Where two runs first differed. Get it from the error of [`DeterminismCheck::run`] with
+/// [`Error::downcast_ref`].
+#[derive(Clone)]
+pub struct Divergence {
+    tick: u64,
+    system: Option<String>,
+    how: String,
+    diff: Diff,
+}
+
+impl Divergence {
+    /// The tick.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The system after which the states differed; `None` if they did so before any ran in that tick.
+    pub fn system(&self) -> Option<&str> {
+        self.system.as_deref()
+    }
+
+    /// The entities and fields that differed. The plain run on one thread is on the left.
+    pub fn diff(&self) -> &Diff {
+        &self.diff
+    }
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.system {
+            Some(system) => write!(f, "system `{system}` gave another result in tick {} {}", self.tick, self.how)?,
+            None => write!(f, "the state at tick {} differs {}", self.tick, self.how)?,
+        }
+        if self.diff.is_empty() { Ok(()) } else { write!(f, ":\n{}", self.diff) }
+    }
+}
+
+impl fmt::Debug for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Divergence {}
+
+impl Divergence {
+    fn into_error(self, help: &str) -> Error {
+        Error::new(ErrorKind::Diverged, self.to_string())
+            .help(help)
+            .blaming(self.system.clone())
+            .caused_by(Box::new(self))
+    }
+}
+
+impl<'a> DeterminismCheck<'a> {
+    /// A check of 100 ticks of a sixtieth of a second, with no input.
+    pub fn new(registry: &'a Registry, schedule: &'a Schedule) -> Self {
+        Self { registry, schedule, ticks: 100, delta: 1.0 / 60.0, input: Box::new(|_| Inputs::default()) }
+    }
+
+    /// Sets how many ticks to run.
+    pub fn ticks(self, ticks: u64) -> Self {
+        Self { ticks, ..self }
+    }
+
+    /// Sets the seconds that a tick stands for.
+    pub fn delta(self, delta: f32) -> Self {
+        Self { delta, ..self }
+    }
+
+    /// Sets where input comes from. It is called once before each tick, and returns a value for each player.
+    pub fn input<I: Send + Sync + 'static>(self, mut input: impl FnMut(&World) -> Vec<I> + 'a) -> Self {
+        Self { input: Box::new(move |world| Inputs::new(input(world).into_iter().enumerate().collect())), ..self }
+    }
+
+    /// Runs the check. `make_world` is called for each run, and must make the same starting state every time.
+    ///
+    /// # Errors
+    /// With [`ErrorKind::Diverged`] and a [`Divergence`] at the first difference. Also if a system fails, or the
+    /// world holds state that is not registered.
+    pub fn run(mut self, mut make_world: impl FnMut() -> World) -> Result {
+        self.run_with(&mut make_world)
+    }
+
+    fn run_with(&mut self, make_world: &mut dyn FnMut() -> World) -> Result {
+        let mut reference = Reference::new(self.registry, self.schedule, self.delta, make_world())?;
+        let mut trials: Vec<_> =
+            Way::ALL.iter().filter_map(|&way| Trial::new(way, self.schedule, make_world)).collect();
+        trials.iter_mut().try_for_each(|trial| trial.check_start(&reference))?;
+        for _ in 0..self.ticks {
+            let inputs = (self.input)(&reference.world);
+            reference.tick(inputs)?;
+            trials.iter_mut().try_for_each(|trial| trial.tick(&reference))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for DeterminismCheck<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeterminismCheck").field("ticks", &self.ticks).finish_non_exhaustive()
+    }
+}
