@@ -100,6 +100,12 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
             }
         });
     }
+    if role != Role::Resource && input.generics.params.is_empty() {
+        spec.extend(quote!(.memo({
+            static __MEMO: ::dacapo::__private::Memo<#name> = ::dacapo::__private::Memo::new();
+            &__MEMO
+        })));
+    }
     let implemented = if role == Role::Resource { quote!(Resource) } else { quote!(Component) };
     Ok(quote! {
         impl #params ::dacapo::#implemented for #name #arguments #conditions {

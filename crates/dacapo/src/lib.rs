@@ -67,7 +67,7 @@ pub mod prelude {
 /// What the derives and this project's own crates need. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::component::{NotDetected, Parts, Probe, Spec, StateValue};
+    pub use crate::component::{Memo, NotDetected, Parts, Probe, Spec, StateValue};
     #[cfg(feature = "serde")]
     pub use crate::data::private::*;
     pub use crate::query::{Raw, RawRef, use_vector_path};

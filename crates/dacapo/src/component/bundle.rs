@@ -72,7 +72,17 @@ unsafe impl<T: Component> Parts for One<T> {
 unsafe impl<T: Component> Supply for One<T> {
     #[inline(always)]
     fn shape(&self) -> Cow<'static, Shape> {
-        Cow::Borrowed(Shape::of::<Self>())
+        Cow::Borrowed(Shape::of_component::<T>())
+    }
+
+    #[inline(always)]
+    fn is_plain(_: &Shape) -> bool {
+        const { !T::SPEC.traits.managed && !T::SPEC.traits.is_observed() }
+    }
+
+    #[inline(always)]
+    fn has_table_parts(_: &Shape) -> bool {
+        const { !T::SPEC.traits.sparse }
     }
 
     fn peek(&self, visit: &mut dyn FnMut(&'static Info, &dyn Any)) {
@@ -81,7 +91,7 @@ unsafe impl<T: Component> Supply for One<T> {
 
     #[inline(always)]
     fn give(self, enabled: bool, sink: &mut impl Sink) {
-        Part::give(self.0, enabled, sink);
+        sink.put_value(self.0, enabled);
     }
 }
 

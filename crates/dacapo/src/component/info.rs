@@ -30,7 +30,20 @@ pub struct Info {
 impl Info {
     #[inline(always)]
     pub(crate) fn of<T: Component>() -> &'static Self {
-        COMPONENTS.get::<T>(|_| Self::new(const { &T::SPEC.traits }, type_name::<T>()))
+        let intern = || COMPONENTS.get::<T>(|_| Self::new(const { &T::SPEC.traits }, type_name::<T>()));
+        match const { T::SPEC.memo } {
+            Some(memo) => memo.info(intern),
+            None => intern(),
+        }
+    }
+
+    /// The quickest way to an id for looking `T` up. For a type that was never stored, it may be out of range.
+    #[inline(always)]
+    pub(crate) fn id_of<T: Component>() -> u32 {
+        match const { T::SPEC.memo } {
+            Some(memo) => memo.id(),
+            None => Self::of::<T>().id,
+        }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ mod builtin;
 mod bundle;
 mod heap;
 mod info;
+mod memo;
 mod shape;
 mod spec;
 
@@ -11,6 +12,7 @@ pub use builtin::{Cosmetic, Name};
 pub use bundle::{Bundle, Disabled, Parts};
 pub use heap::HeapSize;
 pub(crate) use info::Info;
+pub use memo::Memo;
 pub(crate) use shape::Shape;
 pub(crate) use spec::{Class, OnDespawn};
 pub use spec::{NotDetected, Probe, Spec, StateValue};

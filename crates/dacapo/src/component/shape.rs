@@ -1,5 +1,6 @@
 //! The types in a bundle, and what follows from them.
 
+use super::bundle::One;
 use super::{Component, Cosmetic, Info, Parts};
 use crate::intern::Interner;
 
@@ -29,7 +30,10 @@ impl Shape {
 
     #[inline(always)]
     pub(crate) fn of_component<T: Component>() -> &'static Self {
-        Self::of::<super::bundle::One<T>>()
+        match const { T::SPEC.memo } {
+            Some(memo) => memo.shape(Self::of::<One<T>>),
+            None => Self::of::<One<T>>(),
+        }
     }
 
     pub(crate) fn uncached(infos: Vec<&'static Info>) -> Self {

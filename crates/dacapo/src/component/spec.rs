@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::{Component, HeapSize, Relation};
+use super::{Component, HeapSize, Memo, Relation};
 use crate::entity::Entity;
 use crate::event::{self, ChannelOps, Removed};
 use crate::storage::{self, AnyIndex, Block, BlockMut, Kind, Resources, ValueIndex};
@@ -86,11 +86,12 @@ impl Traits {
 }
 
 /// How a component or resource is stored. Only the derives use this; it is not part of the stable API.
-pub struct Spec<T> {
+pub struct Spec<T: 'static> {
     pub(crate) traits: Traits,
     /// The type's `Default`, where the derive could see that it has one.
     #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     pub(crate) default: Option<fn() -> T>,
+    pub(crate) memo: Option<&'static Memo<T>>,
     /// Invariant, so that one type's specification can never stand for another's.
     of: PhantomData<fn(T) -> T>,
 }
@@ -113,7 +114,7 @@ impl<T: Clone> StateValue<T> for T {}
 #[allow(missing_docs)]
 impl<T: Send + Sync + 'static> Spec<T> {
     const fn new(kind: Kind, class: Class) -> Self {
-        Self { traits: Traits::of(kind, class), default: None, of: PhantomData }
+        Self { traits: Traits::of(kind, class), default: None, memo: None, of: PhantomData }
     }
 
     pub const fn state() -> Self
@@ -155,6 +156,11 @@ impl<T: Send + Sync + 'static> Spec<T> {
 
     pub const fn defaulting(mut self, default: Option<fn() -> T>) -> Self {
         self.default = default;
+        self
+    }
+
+    pub const fn memo(mut self, memo: &'static Memo<T>) -> Self {
+        self.memo = Some(memo);
         self
     }
 
@@ -252,10 +258,10 @@ impl<T: Default> Probe<T> {
 
 /// See [`Probe`].
 #[allow(missing_docs)]
-pub trait NotDetected<T> {
+pub trait NotDetected<T: 'static> {
     const COPY: Option<Spec<T>> = None;
     const HEAP: Option<Spec<T>> = None;
     const DEFAULT: Option<fn() -> T> = None;
 }
 
-impl<T> NotDetected<T> for Probe<T> {}
+impl<T: 'static> NotDetected<T> for Probe<T> {}

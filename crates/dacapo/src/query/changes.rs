@@ -46,7 +46,7 @@ unsafe impl<T: Component, const ADDED: bool> Term for Marked<T, ADDED> {
 
     #[inline(always)]
     fn state<'w>(scope: Scope<'w>, store: &'w Store) -> Self::State<'w> {
-        (Homes::new(store, Self::marks(), Self::BY_SLOT), scope.since)
+        (Homes::new(store, Self::marks().id, Self::BY_SLOT), scope.since)
     }
 
     #[inline(always)]

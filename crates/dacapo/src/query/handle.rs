@@ -7,19 +7,20 @@ use std::fmt;
 use std::ops::Range;
 
 use super::runs::{Runs, Span};
-use super::term::{Scope, Spot, Term};
+use super::term::{Coverage, Scope, Spot, Term};
 use super::vector::vectorised;
 use super::{Iter, IterMut, QueryData, QueryFilter, QueryInfo};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::intern::short_name;
-use crate::storage::Store;
 use crate::storage::bits::BLOCK;
+use crate::storage::{NO_SLOTS_TABLE, Slot, Store};
 use crate::world::World;
 
 /// A query's data and filter as one term.
 pub(crate) type Terms<D, F> = (<D as QueryData>::Term, <F as QueryFilter>::Term);
 
+type State<'w, D, F> = <Terms<D, F> as Term>::State<'w>;
 type Fetch<'w, D, F> = <Terms<D, F> as Term>::Fetch<'w>;
 
 /// The entities that match `D` and `F`, with access to the components that `D` names.
@@ -44,10 +45,34 @@ type Fetch<'w, D, F> = <Terms<D, F> as Term>::Fetch<'w>;
 /// ```
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
     pub(super) scope: Scope<'w>,
-    state: <Terms<D, F> as Term>::State<'w>,
+    state: State<'w, D, F>,
     pub(super) tables: Cow<'w, [u32]>,
     /// The tables of cosmetic entities, if the query sees those.
     pub(super) cosmetic: Option<Cow<'w, [u32]>>,
+    slots: &'w [Slot],
+    sole: Sole<'w, Terms<D, F>>,
+}
+
+/// A shortcut for look-ups, for a query that has one table and matches all of it.
+struct Sole<'w, Q: Term> {
+    /// That table, or a number that no slot has.
+    table: u32,
+    fetch: Q::Fetch<'w>,
+}
+
+// SAFETY: a fetch is what its `State`, which is `Send + Sync`, leads to. Its pointers are to components, which are
+// `Send + Sync` too, and are followed only on the terms of `Term::item` and `Term::shared`.
+unsafe impl<Q: Term> Send for Sole<'_, Q> {}
+// SAFETY: as for `Send`.
+unsafe impl<Q: Term> Sync for Sole<'_, Q> {}
+
+impl<'w, Q: Term> Sole<'w, Q> {
+    #[inline(always)]
+    fn new(state: &Q::State<'w>, tables: &[u32]) -> Self {
+        let table = if let [only] = *tables { only } else { NO_SLOTS_TABLE };
+        let fetch = Q::fetch(state, table, false);
+        Self { table: if Q::coverage(&fetch) == Coverage::All { table } else { NO_SLOTS_TABLE }, fetch }
+    }
 }
 
 #[inline(always)]
@@ -67,10 +92,13 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     #[inline(always)]
     pub(crate) unsafe fn new(world: &'w World, info: &QueryInfo, since: u64, sees_cosmetic: bool) -> Self {
         let scope = Scope { world, since };
+        let (state, tables) = (<Terms<D, F>>::state(scope, &world.state), live_tables(&world.state, info));
         Self {
             scope,
-            state: <Terms<D, F>>::state(scope, &world.state),
-            tables: live_tables(&world.state, info),
+            state,
+            sole: Sole::new(&state, &tables),
+            slots: &world.state.entities.slots,
+            tables,
             cosmetic: sees_cosmetic.then(|| live_tables(&world.cosmetic, info)),
         }
     }
@@ -138,16 +166,25 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
 
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<(Fetch<'w, D, F>, Spot)> {
-        let (state, slot) = match self.scope.world.state.entities.locate(entity) {
-            Some(slot) => (self.state, slot),
-            None => {
-                std::hint::cold_path();
-                let store = self.cosmetic.as_ref().map(|_| &self.scope.world.cosmetic)?;
-                (<Terms<D, F>>::state(self.scope, store), store.entities.locate(entity)?)
-            }
+        let spot = |slot: &Slot| Spot { row: slot.row as usize, slot: entity.slot() };
+        let Some(slot) = self.slots.get(entity.index() as usize) else {
+            std::hint::cold_path();
+            let store = self.cosmetic.as_ref().map(|_| &self.scope.world.cosmetic)?;
+            let slot = store.entities.locate(entity)?;
+            return Self::matching(&<Terms<D, F>>::state(self.scope, store), slot.table, spot(&slot));
         };
-        let (fetch, spot) =
-            (<Terms<D, F>>::fetch(&state, slot.table, false), Spot { row: slot.row as usize, slot: entity.slot() });
+        if slot.generation.get() != entity.generation() {
+            return None;
+        }
+        if slot.table == self.sole.table {
+            return Some((self.sole.fetch, spot(slot)));
+        }
+        if slot.is_occupied() { Self::matching(&self.state, slot.table, spot(slot)) } else { None }
+    }
+
+    #[inline(always)]
+    fn matching(state: &State<'w, D, F>, table: u32, spot: Spot) -> Option<(Fetch<'w, D, F>, Spot)> {
+        let fetch = <Terms<D, F>>::fetch(state, table, false);
         <Terms<D, F>>::test(&fetch, spot).then_some((fetch, spot))
     }
 

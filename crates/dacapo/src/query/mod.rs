@@ -16,6 +16,7 @@ mod parallel;
 mod runs;
 mod single;
 mod term;
+mod threads;
 mod vector;
 mod world;
 
@@ -28,5 +29,5 @@ pub(crate) use handle::Terms;
 pub use iter::{IntoIter, Iter, IterMut};
 pub use parallel::ParOutput;
 #[cfg(feature = "parallel")]
-pub(crate) use parallel::on_all_cores;
+pub(crate) use threads::on_all_cores;
 pub use vector::use_vector_path;

@@ -3,6 +3,7 @@
 
 use super::runs::{Runs, Span};
 use super::term::{Scope, Term};
+use super::threads::on_all_cores;
 use super::vector::vectorised;
 use super::{Query, QueryData, QueryFilter, Terms};
 use crate::storage::bits::BLOCK;
@@ -65,17 +66,6 @@ fn split<'w>(span: Span<'w>, slots: Option<usize>, splits: &mut Vec<Span<'w>>) {
             .chunks(1)
             .for_each(|table| cut(table, span.store.tables.tables[table[0] as usize].entities.len())),
     }
-}
-
-/// Calls `work` with each item, on the current thread pool.
-pub(crate) fn on_all_cores<T: Send>(items: &mut [T], work: &(dyn Fn(&mut T) + Sync)) {
-    #[cfg(feature = "parallel")]
-    if items.len() > 1 && rayon::current_num_threads() > 1 {
-        let (left, right) = items.split_at_mut(items.len() / 2);
-        rayon::join(|| on_all_cores(left, work), || on_all_cores(right, work));
-        return;
-    }
-    items.iter_mut().for_each(work);
 }
 
 impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {

@@ -28,7 +28,8 @@ impl<'w> Span<'w> {
 pub(super) struct Runs<'w, Q: Term, const STAMP: bool> {
     scope: Scope<'w>,
     span: Span<'w>,
-    then: Option<Span<'w>>,
+    /// Another store and its tables, for the same rows of each.
+    then: Option<(&'w Store, &'w [u32])>,
     state: Q::State<'w>,
     /// The table that the last run was in, its lookup, and the slots of its rows.
     table: u32,
@@ -41,10 +42,10 @@ pub(super) struct Runs<'w, Q: Term, const STAMP: bool> {
 }
 
 impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
-    /// `state` is that of the first span's store.
+    /// `state` is that of the first span's store. `then` has the same bounds as `span`.
     #[inline(always)]
     pub fn new(scope: Scope<'w>, state: Q::State<'w>, span: Span<'w>, then: Option<Span<'w>>) -> Self {
-        let fetch = Q::fetch(&state, NONE, false);
+        let (fetch, then) = (Q::fetch(&state, NONE, false), then.map(|then| (then.store, then.tables)));
         let mut runs = Self { scope, span, then, state, table: NONE, fetch, slots: &[], word: 0, next: 0, limit: 0 };
         runs.start_span();
         runs
@@ -66,7 +67,7 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
             if run.is_some() {
                 return run;
             }
-            self.span = self.then.take()?;
+            (self.span.store, self.span.tables) = self.then.take()?;
             self.state = Q::state(self.scope, self.span.store);
             self.start_span();
         }
@@ -97,6 +98,7 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
     fn next_by_table(&mut self) -> Option<Range<usize>> {
         loop {
             if self.limit != 0 {
+                std::hint::cold_path();
                 if let Some(run) = self.next_in_table() {
                     return Some(run);
                 }

@@ -33,12 +33,12 @@ pub struct Source<'w> {
 }
 
 impl<'w> Homes<'w> {
-    /// `sparse` repeats `info`, as a constant. So do the parameters of that name below.
+    /// `id` and `sparse` are those of the type's `Info`, the latter as a constant. So is each `sparse` below.
     #[inline(always)]
-    pub(super) fn new(store: &'w Store, info: &Info, sparse: bool) -> Self {
+    pub(super) fn new(store: &'w Store, id: u32, sparse: bool) -> Self {
         match sparse {
-            true => Self { homes: &[], fields: &[], sparse: store.sparse.get(info) },
-            false => Self { homes: store.tables.homes(info), fields: &store.tables.fields, sparse: None },
+            true => Self { homes: &[], fields: &[], sparse: store.sparse.by_id(id) },
+            false => Self { homes: store.tables.homes_by_id(id), fields: &store.tables.fields, sparse: None },
         }
     }
 
@@ -213,7 +213,7 @@ unsafe impl<T: Component, M: Mode<T>> Term for Of<T, M> {
 
     #[inline(always)]
     fn state<'w>(_: Scope<'w>, store: &'w Store) -> Homes<'w> {
-        Homes::new(store, Info::of::<T>(), Self::SPARSE)
+        Homes::new(store, Info::id_of::<T>(), Self::SPARSE)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::tables::BARE;
 use super::{Part, Sink, Store, Supply, Values};
-use crate::component::{Parts, Shape};
+use crate::component::{Component, Parts, Shape};
 use crate::entity::Entity;
 
 /// The most parts whose columns are kept at hand. A larger bundle is spawned one by one.
@@ -22,11 +22,15 @@ struct RowWriter<'a> {
 }
 
 impl Sink for RowWriter<'_> {
+    fn put(&mut self, _: Part) {
+        unreachable!("a batch's types are known");
+    }
+
     #[inline(always)]
-    fn put(&mut self, part: Part) {
+    fn put_value<T: Component>(&mut self, value: T, _enabled: bool) {
         // SAFETY: parts come in the order of the shape that `columns` was filled from, so this is a column
-        // of the part's type, and `row` is within the room reserved there.
-        unsafe { part.value.copy_to_nonoverlapping(self.columns[self.part].add(self.row * part.size), part.size) };
+        // of `T`s, and `row` is within the room reserved there.
+        unsafe { self.columns[self.part].cast::<T>().add(self.row).write(value) };
         self.part += 1;
     }
 }
@@ -38,6 +42,19 @@ struct Written<'a> {
     spawned: &'a mut Vec<Entity>,
     table: u32,
     rows: usize,
+}
+
+/// A count that is stored when it is dropped.
+struct Count<'a> {
+    rows: usize,
+    total: &'a mut usize,
+}
+
+impl Drop for Count<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.total = self.rows;
+    }
 }
 
 impl Drop for Written<'_> {
@@ -63,8 +80,7 @@ impl Drop for Written<'_> {
         let fresh = *rows - reused;
         let first = entities.allocate_fresh(fresh, *table, list.len());
         list.extend_with(fresh, |at| first + at as u32);
-        let slots = entities.slots[first as usize..].iter().enumerate();
-        spawned.extend(slots.map(|(at, &slot)| entities.handle(first + at as u32, slot)));
+        spawned.extend(entities.first_occupants(first..first + fresh as u32));
     }
 }
 
@@ -91,10 +107,12 @@ impl Store {
             }
             first.give(true, &mut RowWriter { columns: &columns, part: 0, row: 0 });
             let mut written = Written { store: self, spawned, table, rows: 1 };
-            while written.rows < room {
+            // Counted apart from `written`, whose address is taken, so that the count stays in a register.
+            let mut count = Count { rows: 1, total: &mut written.rows };
+            while count.rows < room {
                 let Some(parts) = bundles.next() else { return };
-                parts.give(true, &mut RowWriter { columns: &columns, part: 0, row: written.rows });
-                written.rows += 1;
+                parts.give(true, &mut RowWriter { columns: &columns, part: 0, row: count.rows });
+                count.rows += 1;
             }
         }
     }

@@ -27,13 +27,22 @@ impl<R: Rows> ByType<R> {
 
     #[inline(always)]
     pub(crate) fn get(&self, info: &Info) -> Option<&Field<R>> {
-        self.fields.get(self.place(info))
+        self.by_id(info.id)
     }
 
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, info: &Info) -> Option<&mut Field<R>> {
-        let place = self.place(info);
-        self.fields.get_mut(place)
+        self.by_id_mut(info.id)
+    }
+
+    #[inline(always)]
+    pub(crate) fn by_id(&self, id: u32) -> Option<&Field<R>> {
+        self.fields.get(*self.places.get(id as usize)? as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn by_id_mut(&mut self, id: u32) -> Option<&mut Field<R>> {
+        self.fields.get_mut(*self.places.get(id as usize)? as usize)
     }
 
     #[inline(always)]

@@ -151,8 +151,7 @@ impl Column<Dense> {
     pub(super) fn shorten(&mut self, hole: usize) -> usize {
         assert!(hole < self.len());
         self.rows.len -= 1;
-        self.stamps.touch(hole / BLOCK);
-        self.stamps.touch(self.len() / BLOCK);
+        self.stamps.touch_both(hole / BLOCK, self.len() / BLOCK);
         self.len()
     }
 

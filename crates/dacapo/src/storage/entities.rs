@@ -1,12 +1,16 @@
 //! The id allocator, and where each entity's row is.
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 use super::{List, NONE};
 use crate::entity::{Entity, FIRST_COSMETIC};
 
 /// The table of a slot whose id was promised by a command that has not been applied yet.
 const PROMISED: u32 = NONE - 1;
+
+/// A number that is neither a table nor the mark of a free or promised slot.
+pub(crate) const NO_SLOTS_TABLE: u32 = NONE - 2;
 
 /// The last index is left out of both ranges, for `Entity::PLACEHOLDER`.
 const MAX_SLOTS: usize = FIRST_COSMETIC as usize - 1;
@@ -105,6 +109,12 @@ impl Entities {
             (first..first + count).for_each(|index| self.note_birth(index));
         }
         first as u32
+    }
+
+    /// The handles that [`allocate_fresh`](Self::allocate_fresh) made.
+    pub(super) fn first_occupants(&self, indices: Range<u32>) -> impl Iterator<Item = Entity> + use<> {
+        let first = self.first;
+        indices.map(move |index| Entity::new(first | index, NonZeroU32::MIN))
     }
 
     #[inline]

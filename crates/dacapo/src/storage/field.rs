@@ -63,10 +63,11 @@ impl<R: Rows> Field<R> {
     /// The mask's words; none at all if every row is enabled.
     #[inline(always)]
     pub(crate) fn disabled(&self) -> &[u64] {
-        match &self.mask {
-            Some(mask) if self.off != 0 => mask,
-            _ => &[],
+        if self.off == 0 {
+            return &[];
         }
+        std::hint::cold_path();
+        self.mask.as_deref().map_or(&[], |mask| mask)
     }
 
     #[inline(always)]
@@ -218,10 +219,12 @@ impl Field<Paged> {
         }
     }
 
+    /// # Safety
+    /// The field holds `T`s.
     #[inline(always)]
-    pub(super) fn take<T: 'static>(&mut self, row: usize) -> Option<T> {
-        assert!(self.info.kind.is::<T>());
-        // SAFETY: the column has given up this value, whose type was checked.
+    pub(super) unsafe fn take<T: 'static>(&mut self, row: usize) -> Option<T> {
+        debug_assert!(self.info.kind.is::<T>());
+        // SAFETY: the column has given up this value, which is a `T`.
         self.release(row, size_of::<T>()).map(|value| unsafe { value.cast::<T>().read() })
     }
 

@@ -44,6 +44,14 @@ impl Stamps {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn touch_both(&self, one: usize, other: usize) {
+        if self.all.load(Relaxed) != self.now {
+            self.touch_precisely(one);
+            self.touch_precisely(other);
+        }
+    }
+
     #[inline]
     fn touch_precisely(&self, block: usize) {
         if let (Some(stamp), Some(group)) = (self.blocks.get(block), self.groups.get(block / BLOCK)) {

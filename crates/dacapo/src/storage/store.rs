@@ -64,12 +64,12 @@ impl Store {
     #[inline(always)]
     fn find<T: Component>(&self, entity: Entity) -> Option<(*mut T, &Stamps, usize)> {
         // A slot that is not occupied has no table and no sparse rows.
-        let (info, slot) = (Info::of::<T>(), self.entities.slot(entity)?);
+        let (id, slot) = (Info::id_of::<T>(), self.entities.slot(entity)?);
         if const { T::SPEC.traits.sparse } {
-            let column = &self.sparse.get(info)?.values;
+            let column = &self.sparse.by_id(id)?.values;
             Some((column.rows().find(entity.slot(), size_of::<T>())?.cast(), column.stamps(), entity.slot() / BLOCK))
         } else {
-            let (column, row) = (&self.tables.field(info, slot.table)?.values, slot.row as usize);
+            let (column, row) = (&self.tables.field_by_id(id, slot.table)?.values, slot.row as usize);
             // SAFETY: an occupied slot's row exists in every field of its table, and this field holds `T`s.
             Some((unsafe { column.rows().as_ptr().cast::<T>().add(row) }, column.stamps(), row / BLOCK))
         }
@@ -110,15 +110,15 @@ impl Store {
         }
     }
 
-    /// `None` if the entity lacks the component. `sparse` repeats `info`, as a constant where it can.
+    /// `None` if the entity lacks the component. `id` and `sparse` are those of its type's `Info`.
     #[inline(always)]
-    pub(crate) fn set_enabled(&mut self, info: &Info, sparse: bool, entity: Entity, enabled: bool) -> Option<()> {
+    pub(crate) fn set_enabled(&mut self, id: u32, sparse: bool, entity: Entity, enabled: bool) -> Option<()> {
         let slot = self.entities.slot(entity)?;
         if sparse {
-            let field = self.sparse.get_mut(info).filter(|field| field.values.rows().contains(entity.slot()))?;
+            let field = self.sparse.by_id_mut(id).filter(|field| field.values.rows().contains(entity.slot()))?;
             field.set_enabled(entity.slot(), enabled);
         } else {
-            self.tables.field_mut(info, slot.table)?.set_enabled(slot.row as usize, enabled);
+            self.tables.field_by_id_mut(id, slot.table)?.set_enabled(slot.row as usize, enabled);
         }
         Some(())
     }

@@ -29,7 +29,7 @@ impl Sink for Writer<'_, '_> {
             // SAFETY: the field was found by the part's own type.
             unsafe { field.put(self.row, &part, self.entity, self.losses) }
         };
-        if part.info.companions.is_some() && !replaced {
+        if part.tracked && !replaced {
             self.store.add_companions(part.info, self.entity, self.table, self.row);
         }
     }
@@ -49,16 +49,16 @@ impl Store {
 
     /// Adds or replaces components of the living entity in `slot`, on the terms of [`spawn`](Self::spawn).
     #[inline(always)]
-    pub(crate) fn insert(
+    pub(crate) fn insert<S: Supply>(
         &mut self,
         entity: Entity,
         slot: Slot,
         shape: &Shape,
-        supply: impl Supply,
+        supply: S,
         losses: &mut Losses<'_>,
     ) {
         let (mut table, mut row) = (slot.table, slot.row as usize);
-        if shape.has_table_parts {
+        if S::has_table_parts(shape) {
             let edge = self.tables.edge(table, shape, false);
             if self.tables.edges[edge].to != table {
                 (table, row) = self.follow(entity, slot, edge);
@@ -119,17 +119,18 @@ impl Store {
     /// Takes a component from the living entity in `slot`. Its companions go to the losses.
     #[inline(always)]
     pub(crate) fn take<T: Component>(&mut self, entity: Entity, slot: Slot, losses: &mut Losses<'_>) -> Option<T> {
-        let info = Info::of::<T>();
+        let id = Info::id_of::<T>();
         if const { T::SPEC.traits.sparse } {
-            let value = self.sparse.get_mut(info)?.take(entity.slot())?;
+            // SAFETY: the field was found by `T`'s id.
+            let value = unsafe { self.sparse.by_id_mut(id)?.take(entity.slot())? };
             if const { T::SPEC.traits.is_observed() } {
-                self.evict_sparse(info, entity, losses);
+                self.evict_sparse(Info::of::<T>(), entity, losses);
             }
             return Some(value);
         }
-        let value = self.tables.field_mut(info, slot.table)?.take(slot.row as usize);
+        let value = self.tables.field_by_id_mut(id, slot.table)?.take(slot.row as usize);
         if const { T::SPEC.traits.tracking.is_some() } {
-            for companion in info.with_companions().skip(1) {
+            for companion in Info::of::<T>().with_companions().skip(1) {
                 let field = self.tables.field_mut(companion, slot.table).expect("companions share a table");
                 field.evict(slot.row as usize, entity, losses);
             }

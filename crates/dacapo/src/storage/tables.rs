@@ -88,7 +88,12 @@ impl Tables {
     /// A type's field in each table: an index into `fields`, or out of range.
     #[inline(always)]
     pub(crate) fn homes(&self, info: &Info) -> &[u32] {
-        self.homes.get(info.id as usize).map_or(&[], Vec::as_slice)
+        self.homes_by_id(info.id)
+    }
+
+    #[inline(always)]
+    pub(crate) fn homes_by_id(&self, id: u32) -> &[u32] {
+        self.homes.get(id as usize).map_or(&[], Vec::as_slice)
     }
 
     /// An index into `fields`; out of range if the table lacks the type, or is no table.
@@ -99,13 +104,22 @@ impl Tables {
 
     #[inline(always)]
     pub(crate) fn field(&self, info: &Info, table: u32) -> Option<&Field<Dense>> {
-        self.fields.get(self.home(info, table))
+        self.field_by_id(info.id, table)
     }
 
     #[inline(always)]
     pub(crate) fn field_mut(&mut self, info: &Info, table: u32) -> Option<&mut Field<Dense>> {
-        let home = self.home(info, table);
-        self.fields.get_mut(home)
+        self.field_by_id_mut(info.id, table)
+    }
+
+    #[inline(always)]
+    pub(super) fn field_by_id(&self, id: u32, table: u32) -> Option<&Field<Dense>> {
+        self.fields.get(*self.homes.get(id as usize)?.get(table as usize)? as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn field_by_id_mut(&mut self, id: u32, table: u32) -> Option<&mut Field<Dense>> {
+        self.fields.get_mut(*self.homes.get(id as usize)?.get(table as usize)? as usize)
     }
 
     pub(crate) fn fields_of(&self, table: u32) -> &[Field<Dense>] {

@@ -12,25 +12,24 @@ use crate::entity::Entity;
 /// Owns one value, which a [`Sink`] moves away before it returns.
 pub struct Part {
     pub(super) info: &'static Info,
-    /// These two repeat `info`, as constants where the type is known.
+    /// These three repeat `info`, as constants where the type is known.
     pub(super) size: usize,
     pub(super) sparse: bool,
+    pub(super) tracked: bool,
     pub(super) enabled: bool,
     pub(super) value: *const u8,
-}
-
-impl Part {
-    #[inline(always)]
-    pub(crate) fn give<T: Component>(value: T, enabled: bool, sink: &mut impl Sink) {
-        let value = ManuallyDrop::new(value);
-        let (info, sparse) = (Info::of::<T>(), const { T::SPEC.traits.sparse });
-        sink.put(Self { info, size: size_of::<T>(), sparse, enabled, value: (&raw const value).cast() });
-    }
 }
 
 /// Takes the parts of a bundle. It calls no user code.
 pub trait Sink {
     fn put(&mut self, part: Part);
+
+    #[inline(always)]
+    fn put_value<T: Component>(&mut self, value: T, enabled: bool) {
+        let (info, value) = (Info::of::<T>(), ManuallyDrop::new(value));
+        let (sparse, tracked) = const { (T::SPEC.traits.sparse, T::SPEC.traits.tracking.is_some()) };
+        self.put(Part { info, size: size_of::<T>(), sparse, tracked, enabled, value: (&raw const value).cast() });
+    }
 }
 
 /// Components for one entity, with static types or not.
@@ -41,6 +40,18 @@ pub unsafe trait Supply {
     fn shape(&self) -> Cow<'static, Shape>;
     fn peek(&self, visit: &mut dyn FnMut(&'static Info, &dyn Any));
     fn give(self, enabled: bool, sink: &mut impl Sink);
+
+    /// The `plain` of the supply's own shape, as a constant where it can be one.
+    #[inline(always)]
+    fn is_plain(shape: &Shape) -> bool {
+        shape.plain
+    }
+
+    /// Likewise its `has_table_parts`.
+    #[inline(always)]
+    fn has_table_parts(shape: &Shape) -> bool {
+        shape.has_table_parts
+    }
 }
 
 /// What is known about one of [`Values`].
@@ -74,7 +85,7 @@ impl Values {
     }
 
     pub(crate) fn push<T: Component>(&mut self, value: T, enabled: bool) {
-        Part::give(value, enabled, self);
+        self.put_value(value, enabled);
     }
 
     /// Adds a clone of `value`, which must be of `info`'s type.
@@ -166,7 +177,8 @@ unsafe impl Supply for Values {
 
     fn give(mut self, enabled: bool, sink: &mut impl Sink) {
         while let Some((Tag { info, enabled: on, .. }, value)) = self.0.pop() {
-            sink.put(Part { info, size: info.kind.size(), sparse: info.sparse, enabled: enabled && on, value });
+            let (size, sparse, tracked) = (info.kind.size(), info.sparse, info.companions.is_some());
+            sink.put(Part { info, size, sparse, tracked, enabled: enabled && on, value });
         }
     }
 }

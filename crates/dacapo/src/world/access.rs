@@ -82,8 +82,10 @@ impl World {
     #[inline(always)]
     fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result {
         const { assert!(!T::SPEC.traits.managed, "`Cosmetic` cannot be disabled") };
-        let (info, sparse) = (Info::of::<T>(), const { T::SPEC.traits.sparse });
-        self.store_mut(entity).set_enabled(info, sparse, entity, enabled).ok_or_else(|| self.lacks(entity, info))
+        let (id, sparse) = (Info::id_of::<T>(), const { T::SPEC.traits.sparse });
+        self.store_mut(entity)
+            .set_enabled(id, sparse, entity, enabled)
+            .ok_or_else(|| self.lacks(entity, Info::of::<T>()))
     }
 
     /// The entities whose enabled `T` equals `value`, by rising index, for a `#[component(indexed)]` type.

@@ -96,13 +96,14 @@ impl World {
     }
 
     #[inline(always)]
-    pub(crate) fn insert_parts(&mut self, entity: Entity, parts: impl Supply, how: Strictness) -> Result {
+    pub(crate) fn insert_parts<S: Supply>(&mut self, entity: Entity, parts: S, how: Strictness) -> Result {
         let (shape, cosmetic) = (parts.shape(), entity.is_cosmetic());
         let Some(slot) = self.store(entity).entities.locate(entity) else { return Err(self.no_such_entity(entity)) };
-        let targets = if shape.plain { Vec::new() } else { self.check(Some(entity), cosmetic, &shape, &parts, how)? };
+        let plain = S::is_plain(&shape);
+        let targets = if plain { Vec::new() } else { self.check(Some(entity), cosmetic, &shape, &parts, how)? };
         let (store, mut losses) = self.changing(cosmetic);
         store.insert(entity, slot, &shape, parts, &mut losses);
-        if !shape.plain || self.hooks.any() || !self.lost.is_empty() {
+        if !plain || self.hooks.any() || !self.lost.is_empty() {
             self.link_and_report(entity, &shape, targets);
         }
         Ok(())
