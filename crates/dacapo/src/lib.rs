@@ -26,6 +26,7 @@ mod storage;
 mod system;
 mod time;
 mod tuples;
+mod vector;
 mod world;
 
 pub use component::{Bundle, Component, Cosmetic, Disabled, HeapSize, Name, Relation, Resource};
@@ -70,6 +71,7 @@ pub mod __private {
     pub use crate::component::{Memo, NotDetected, Parts, Probe, Spec, StateValue};
     #[cfg(feature = "serde")]
     pub use crate::data::private::*;
-    pub use crate::query::{Raw, RawRef, use_vector_path};
+    pub use crate::query::{Raw, RawRef};
     pub use crate::system::{ParamStruct, Rebuilt};
+    pub use crate::vector::use_vector_path;
 }

@@ -2,10 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
-use std::borrow::Cow;
+use std::mem::ManuallyDrop;
 
 use super::{Component, Info, Shape};
-use crate::storage::{Part, Sink, Supply};
+use crate::storage::{Sink, Supply};
 use crate::tuples::for_tuples;
 
 /// Components that go on an entity together: one component, a tuple of bundles, or a struct that derives it.
@@ -40,14 +40,35 @@ pub struct Disabled<B>(pub B);
 /// A bundle taken apart. Only this crate implements it, since nobody else can name its supertrait.
 ///
 /// # Safety
-/// `list` names the types that [`Supply`] visits, in the same order.
-pub unsafe trait Parts: Supply + Send + Sized + 'static {
+/// `list` names the types that [`Supply`] and `give_from` visit, in the same order, and the constants are true.
+pub unsafe trait Parts: Supply<Shape = &'static Shape> + Send + Sized + 'static {
     /// Whether every part is enabled.
     #[doc(hidden)]
     const ENABLED: bool;
 
+    /// Whether every part is enabled, lives in a table, and needs no books kept.
+    #[doc(hidden)]
+    const SIMPLE: bool;
+
     #[doc(hidden)]
     fn list(infos: &mut Vec<&'static Info>);
+
+    /// [`Supply::give`] with no moves, which for large values cost more than all the rest.
+    ///
+    /// # Safety
+    /// The caller gives the parts up, and does not drop them.
+    #[doc(hidden)]
+    unsafe fn give_from(&self, enabled: bool, sink: &mut impl Sink);
+}
+
+macro_rules! give_by_pointer {
+    () => {
+        #[inline(always)]
+        fn give(self, enabled: bool, sink: &mut impl Sink) {
+            // SAFETY: the parts are neither dropped nor used again.
+            unsafe { ManuallyDrop::new(self).give_from(enabled, sink) }
+        }
+    };
 }
 
 pub struct One<T>(T);
@@ -62,6 +83,13 @@ impl<T: Component> Bundle for T {
 // SAFETY: every method deals with one `T`.
 unsafe impl<T: Component> Parts for One<T> {
     const ENABLED: bool = true;
+    const SIMPLE: bool = !T::SPEC.traits.sparse && !T::SPEC.traits.managed && !T::SPEC.traits.is_observed();
+
+    #[inline(always)]
+    unsafe fn give_from(&self, enabled: bool, sink: &mut impl Sink) {
+        // SAFETY: passed on from the caller.
+        unsafe { sink.put_value::<T>(&self.0, enabled) }
+    }
 
     fn list(infos: &mut Vec<&'static Info>) {
         infos.push(Info::of::<T>());
@@ -70,9 +98,11 @@ unsafe impl<T: Component> Parts for One<T> {
 
 // SAFETY: as above.
 unsafe impl<T: Component> Supply for One<T> {
+    type Shape = &'static Shape;
+
     #[inline(always)]
-    fn shape(&self) -> Cow<'static, Shape> {
-        Cow::Borrowed(Shape::of_component::<T>())
+    fn shape(&self) -> &'static Shape {
+        Shape::of_component::<T>()
     }
 
     #[inline(always)]
@@ -89,10 +119,7 @@ unsafe impl<T: Component> Supply for One<T> {
         visit(Info::of::<T>(), &self.0);
     }
 
-    #[inline(always)]
-    fn give(self, enabled: bool, sink: &mut impl Sink) {
-        sink.put_value(self.0, enabled);
-    }
+    give_by_pointer!();
 }
 
 pub struct Off<P>(P);
@@ -107,6 +134,13 @@ impl<B: Bundle> Bundle for Disabled<B> {
 // SAFETY: every method defers to `P`.
 unsafe impl<P: Parts> Parts for Off<P> {
     const ENABLED: bool = false;
+    const SIMPLE: bool = false;
+
+    #[inline(always)]
+    unsafe fn give_from(&self, _enabled: bool, sink: &mut impl Sink) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.0.give_from(false, sink) }
+    }
 
     fn list(infos: &mut Vec<&'static Info>) {
         P::list(infos);
@@ -115,8 +149,10 @@ unsafe impl<P: Parts> Parts for Off<P> {
 
 // SAFETY: as above.
 unsafe impl<P: Parts> Supply for Off<P> {
+    type Shape = &'static Shape;
+
     #[inline(always)]
-    fn shape(&self) -> Cow<'static, Shape> {
+    fn shape(&self) -> &'static Shape {
         self.0.shape()
     }
 
@@ -124,10 +160,7 @@ unsafe impl<P: Parts> Supply for Off<P> {
         self.0.peek(visit);
     }
 
-    #[inline(always)]
-    fn give(self, _enabled: bool, sink: &mut impl Sink) {
-        self.0.give(false, sink);
-    }
+    give_by_pointer!();
 }
 
 macro_rules! tuple {
@@ -144,6 +177,15 @@ macro_rules! tuple {
         #[allow(unused_variables)]
         unsafe impl<$($T: Parts),*> Parts for ($($T,)*) {
             const ENABLED: bool = true $(&& $T::ENABLED)*;
+            const SIMPLE: bool = true $(&& $T::SIMPLE)*;
+
+            #[inline(always)]
+            unsafe fn give_from(&self, enabled: bool, sink: &mut impl Sink) {
+                $(
+                    // SAFETY: passed on from the caller, once for each member.
+                    unsafe { self.$i.give_from(enabled, sink) };
+                )*
+            }
 
             fn list(infos: &mut Vec<&'static Info>) {
                 $($T::list(infos);)*
@@ -153,19 +195,18 @@ macro_rules! tuple {
         // SAFETY: as above.
         #[allow(unused_variables)]
         unsafe impl<$($T: Parts),*> Supply for ($($T,)*) {
+            type Shape = &'static Shape;
+
             #[inline(always)]
-            fn shape(&self) -> Cow<'static, Shape> {
-                Cow::Borrowed(Shape::of::<Self>())
+            fn shape(&self) -> &'static Shape {
+                Shape::of::<Self>()
             }
 
             fn peek(&self, visit: &mut dyn FnMut(&'static Info, &dyn Any)) {
                 $(self.$i.peek(visit);)*
             }
 
-            #[inline(always)]
-            fn give(self, enabled: bool, sink: &mut impl Sink) {
-                $(self.$i.give(enabled, sink);)*
-            }
+            give_by_pointer!();
         }
     };
 }

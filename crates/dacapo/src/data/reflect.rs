@@ -87,7 +87,7 @@ impl Registry {
 
     fn set_enabled(&self, world: &mut World, entity: Entity, name: &str, enabled: bool) -> Result<()> {
         let info = self.entry(Role::Component, name)?.info;
-        let done = world.store_mut(entity).set_enabled(info.id, info.sparse, entity, enabled);
+        let done = world.store_mut(entity).set_enabled(info, info.sparse, entity, enabled);
         done.ok_or_else(|| world.lacks(entity, info).into())
     }
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::{fmt, slice};
 
 use super::term::Term;
-use super::vector::vectorised;
 use super::{IncludeDisabled, Query, QueryData, QueryFilter};
 use crate::component::Component;
 use crate::entity::Entity;
 use crate::storage::Entities;
 use crate::tuples::for_tuples;
+use crate::vector::vectorised;
 
 type Fetch<'w, D> = <<D as QueryData>::Term as Term>::Fetch<'w>;
 

@@ -251,7 +251,13 @@ macro_rules! tuple {
 
             #[inline(always)]
             fn coverage(fetch: &Self::Fetch<'_>) -> Coverage {
-                Coverage::All $(.min($Q::coverage(&fetch.$i)))*
+                let mut least = Coverage::All;
+                $(match $Q::coverage(&fetch.$i) {
+                    Coverage::None => return Coverage::None,
+                    Coverage::Some => least = Coverage::Some,
+                    Coverage::All => {}
+                })*
+                least
             }
 
             #[inline(always)]

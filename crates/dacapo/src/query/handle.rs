@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use super::runs::{Runs, Span};
 use super::term::{Coverage, Scope, Spot, Term};
-use super::vector::vectorised;
 use super::{Iter, IterMut, QueryData, QueryFilter, QueryInfo};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::intern::short_name;
 use crate::storage::bits::BLOCK;
 use crate::storage::{NO_SLOTS_TABLE, Slot, Store};
+use crate::vector::vectorised;
 use crate::world::World;
 
 /// A query's data and filter as one term.

@@ -17,7 +17,6 @@ mod runs;
 mod single;
 mod term;
 mod threads;
-mod vector;
 mod world;
 
 pub(crate) use access::QueryInfo;
@@ -30,4 +29,3 @@ pub use iter::{IntoIter, Iter, IterMut};
 pub use parallel::ParOutput;
 #[cfg(feature = "parallel")]
 pub(crate) use threads::on_all_cores;
-pub use vector::use_vector_path;

@@ -4,10 +4,10 @@
 use super::runs::{Runs, Span};
 use super::term::{Scope, Term};
 use super::threads::on_all_cores;
-use super::vector::vectorised;
 use super::{Query, QueryData, QueryFilter, Terms};
 use crate::storage::bits::BLOCK;
 use crate::tuples::for_tuples;
+use crate::vector::vectorised;
 use crate::world::{Commands, ParCommands};
 
 /// Rows in a split. Reductions are grouped by it, so changing it would change users' results.

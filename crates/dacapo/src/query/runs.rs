@@ -113,7 +113,10 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
                     }
                     return Some(rows);
                 }
-                Coverage::Some => (self.next, self.limit) = (rows.start, rows.end),
+                Coverage::Some => {
+                    std::hint::cold_path();
+                    (self.next, self.limit) = (rows.start, rows.end);
+                }
                 Coverage::None => {}
             }
         }

@@ -56,14 +56,22 @@ impl<'w> Homes<'w> {
 }
 
 impl<'w> Source<'w> {
-    /// The value at a spot that has one.
+    /// The value at a spot.
+    ///
+    /// # Safety
+    /// The spot has one, and it is a `T`.
     #[inline(always)]
-    pub(super) fn find<T>(&self, spot: Spot, sparse: bool) -> *mut T {
+    pub(super) unsafe fn find<T>(&self, spot: Spot, sparse: bool) -> *mut T {
         if sparse {
             let value = self.sparse.and_then(|field| field.values.rows().find(spot.slot, size_of::<T>()));
             value.expect("the spot matched").cast()
         } else {
-            self.values.cast::<T>().wrapping_add(spot.row)
+            // SAFETY: the row is within the column. Saying that it is not null spares `get` a test.
+            unsafe {
+                let value = self.values.cast::<T>().add(spot.row);
+                std::hint::assert_unchecked(!value.is_null());
+                value
+            }
         }
     }
 

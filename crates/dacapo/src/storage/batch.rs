@@ -7,6 +7,7 @@ use super::tables::BARE;
 use super::{Part, Sink, Store, Supply, Values};
 use crate::component::{Component, Parts, Shape};
 use crate::entity::Entity;
+use crate::vector::vectorised;
 
 /// The most parts whose columns are kept at hand. A larger bundle is spawned one by one.
 const MAX_PARTS: usize = 16;
@@ -27,10 +28,10 @@ impl Sink for RowWriter<'_> {
     }
 
     #[inline(always)]
-    fn put_value<T: Component>(&mut self, value: T, _enabled: bool) {
+    unsafe fn put_value<T: Component>(&mut self, value: *const T, _enabled: bool) {
         // SAFETY: parts come in the order of the shape that `columns` was filled from, so this is a column
         // of `T`s, and `row` is within the room reserved there.
-        unsafe { self.columns[self.part].cast::<T>().add(self.row).write(value) };
+        unsafe { self.columns[self.part].cast::<T>().add(self.row).copy_from_nonoverlapping(value, 1) };
         self.part += 1;
     }
 }
@@ -107,12 +108,23 @@ impl Store {
             }
             first.give(true, &mut RowWriter { columns: &columns, part: 0, row: 0 });
             let mut written = Written { store: self, spawned, table, rows: 1 };
-            // Counted apart from `written`, whose address is taken, so that the count stays in a register.
-            let mut count = Count { rows: 1, total: &mut written.rows };
-            while count.rows < room {
-                let Some(parts) = bundles.next() else { return };
-                parts.give(true, &mut RowWriter { columns: &columns, part: 0, row: count.rows });
-                count.rows += 1;
+            let total = &mut written.rows;
+            bundles = vectorised(
+                #[inline(always)]
+                move || {
+                    // The count and the iterator are locals here, so that they stay in registers.
+                    let (mut count, mut bundles) = (Count { rows: 1, total }, bundles);
+                    while count.rows < room
+                        && let Some(parts) = bundles.next()
+                    {
+                        parts.give(true, &mut RowWriter { columns: &columns, part: 0, row: count.rows });
+                        count.rows += 1;
+                    }
+                    bundles
+                },
+            );
+            if written.rows < room {
+                return;
             }
         }
     }

@@ -115,6 +115,24 @@ impl Drop for Dense {
     }
 }
 
+/// `memcpy`, with no call for the sizes that most components have.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[inline(always)]
+unsafe fn copy_bytes(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: each copy is of exactly `size` bytes.
+    unsafe {
+        match size {
+            4 => from.copy_to_nonoverlapping(to, 4),
+            8 => from.copy_to_nonoverlapping(to, 8),
+            12 => from.copy_to_nonoverlapping(to, 12),
+            16 => from.copy_to_nonoverlapping(to, 16),
+            _ => from.copy_to_nonoverlapping(to, size),
+        }
+    }
+}
+
 impl Column<Dense> {
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
@@ -153,6 +171,17 @@ impl Column<Dense> {
         self.rows.len -= 1;
         self.stamps.touch_both(hole / BLOCK, self.len() / BLOCK);
         self.len()
+    }
+
+    /// Forgets the value in `row`, and fills the hole with the last.
+    #[inline(always)]
+    pub(super) fn overwrite_with_last(&mut self, row: usize) {
+        let last = self.shorten(row);
+        if row != last {
+            let (values, size) = (self.rows.as_ptr(), self.rows.kind.size());
+            // SAFETY: `shorten` checked that `row < last`, so they are two rows of the allocation.
+            unsafe { copy_bytes(values.add(last * size), values.add(row * size), size) }
+        }
     }
 
     /// Moves the value in `row` to `out`, or forgets it if that is null, and fills the hole with the last.

@@ -182,6 +182,13 @@ impl Field<Dense> {
         self.close_gap(row);
     }
 
+    /// Fills `row` with the last row, for a type that needs no drop.
+    #[inline(always)]
+    pub(super) fn forget(&mut self, row: usize) {
+        self.values.overwrite_with_last(row);
+        self.close_gap(row);
+    }
+
     /// Returns `row`, and fills the hole with the last row.
     #[inline(always)]
     pub(super) fn take<T: 'static>(&mut self, row: usize) -> T {

@@ -30,6 +30,7 @@ mod pile;
 mod pool;
 mod resources;
 mod rewind;
+mod spawn;
 mod stamps;
 mod store;
 mod structure;

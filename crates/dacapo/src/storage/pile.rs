@@ -28,7 +28,7 @@ unsafe fn unbox(kind: &Kind, value: AnyValue, take: impl FnOnce(*const u8)) {
 }
 
 fn part(info: &'static Info, enabled: bool, value: *const u8) -> Part {
-    Part { info, size: info.kind.size(), sparse: info.sparse, tracked: info.companions.is_some(), enabled, value }
+    Part { info, size: info.kind.size(), sparse: info.sparse, enabled, value }
 }
 
 impl Values {

@@ -110,15 +110,19 @@ impl Store {
         }
     }
 
-    /// `None` if the entity lacks the component. `id` and `sparse` are those of its type's `Info`.
+    /// `None` if the entity lacks the component. `sparse` repeats `info`.
+    pub(crate) fn set_enabled(&mut self, info: &Info, sparse: bool, entity: Entity, enabled: bool) -> Option<()> {
+        self.set_enabled_by_id(info.id, sparse, entity, enabled)
+    }
+
     #[inline(always)]
-    pub(crate) fn set_enabled(&mut self, id: u32, sparse: bool, entity: Entity, enabled: bool) -> Option<()> {
+    pub(crate) fn set_enabled_by_id(&mut self, id: u32, sparse: bool, entity: Entity, enabled: bool) -> Option<()> {
         let slot = self.entities.slot(entity)?;
         if sparse {
             let field = self.sparse.by_id_mut(id).filter(|field| field.values.rows().contains(entity.slot()))?;
             field.set_enabled(entity.slot(), enabled);
         } else {
-            self.tables.field_by_id_mut(id, slot.table)?.set_enabled(slot.row as usize, enabled);
+            self.tables.field_again(id, slot.table)?.set_enabled(slot.row as usize, enabled);
         }
         Some(())
     }

@@ -4,7 +4,7 @@
 #![allow(unsafe_code)]
 
 use super::tables::BARE;
-use super::{Losses, Part, Sink, Slot, Store, Supply};
+use super::{Dense, Field, Losses, Part, Sink, Slot, Store, Supply};
 use crate::component::{Component, Info, OnDespawn, Shape};
 use crate::entity::Entity;
 
@@ -20,6 +20,20 @@ struct Writer<'a, 'b> {
 impl Sink for Writer<'_, '_> {
     #[inline(always)]
     fn put(&mut self, part: Part) {
+        let tracked = part.info.companions.is_some();
+        self.write(part, tracked);
+    }
+
+    #[inline(always)]
+    unsafe fn put_value<T: Component>(&mut self, value: *const T, enabled: bool) {
+        let (sparse, tracked) = const { (T::SPEC.traits.sparse, T::SPEC.traits.tracking.is_some()) };
+        self.write(Part { info: Info::of::<T>(), size: size_of::<T>(), sparse, enabled, value: value.cast() }, tracked);
+    }
+}
+
+impl Writer<'_, '_> {
+    #[inline(always)]
+    fn write(&mut self, part: Part, tracked: bool) {
         let replaced = if part.sparse {
             let field = self.store.sparse.get_or_add(part.info);
             // SAFETY: the field was found by the part's own type.
@@ -29,10 +43,15 @@ impl Sink for Writer<'_, '_> {
             // SAFETY: the field was found by the part's own type.
             unsafe { field.put(self.row, &part, self.entity, self.losses) }
         };
-        if part.tracked && !replaced {
+        if tracked && !replaced {
             self.store.add_companions(part.info, self.entity, self.table, self.row);
         }
     }
+}
+
+#[inline(never)]
+fn evict_row(fields: &mut [Field<Dense>], row: usize, entity: Entity, losses: &mut Losses<'_>) {
+    fields.iter_mut().for_each(|field| field.evict(row, entity, losses));
 }
 
 impl Store {
@@ -68,7 +87,7 @@ impl Store {
     }
 
     #[inline(always)]
-    fn add_row(&mut self, entity: Entity, table: u32) -> usize {
+    pub(super) fn add_row(&mut self, entity: Entity, table: u32) -> usize {
         let entities = self.tables.join(table);
         let row = entities.len();
         entities.push(entity.slot() as u32);
@@ -172,11 +191,14 @@ impl Store {
         if self.links.is_empty() { self.erase(entity, slot, losses) } else { self.despawn_linked(entity, losses) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn erase(&mut self, entity: Entity, slot: Slot, losses: &mut Losses<'_>) {
-        let fields = self.tables.tables[slot.table as usize].fields.clone();
-        for field in &mut self.tables.fields[fields] {
-            field.evict(slot.row as usize, entity, losses);
+        let table = &self.tables.tables[slot.table as usize];
+        let fields = &mut self.tables.fields[table.fields.clone()];
+        if table.loss_matters || losses.all {
+            evict_row(fields, slot.row as usize, entity, losses);
+        } else {
+            fields.iter_mut().for_each(|field| field.forget(slot.row as usize));
         }
         for field in &mut self.sparse.fields {
             field.evict(entity, losses);

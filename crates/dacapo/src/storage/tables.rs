@@ -16,6 +16,8 @@ pub struct Table {
     pub(crate) entities: List<u32>,
     /// Its part of `Tables::fields`, sorted by type id.
     pub(crate) fields: Range<usize>,
+    /// Whether a value of any of its fields must be dropped or reported when it leaves.
+    pub(super) loss_matters: bool,
     /// When it got its first row. Tables with rows are visited in this order.
     joined: u64,
 }
@@ -26,6 +28,13 @@ pub(super) struct Edge {
     pub to: u32,
     /// For each field that both have, its index in the first table and in the second.
     pub shared: Box<[(u32, u32)]>,
+}
+
+/// Where a new entity of some shape goes: its table, and the field of each part in turn.
+#[derive(Clone)]
+struct Route {
+    table: u32,
+    fields: Box<[u32]>,
 }
 
 /// The tables that something has asked for before.
@@ -49,6 +58,10 @@ pub struct Tables {
     by_ends: HashMap<(u32, u32), u32>,
     /// `shortcuts[2 * shape + removing][table]` is the edge for adding or removing a bundle.
     shortcuts: Vec<Vec<u32>>,
+    /// By the id of a shape.
+    routes: Vec<Option<Route>>,
+    /// The type's id, the table and the field of the last [`field_again`](Self::field_again) that found one.
+    recent: [u32; 3],
     /// Rises whenever a table is made, gets its first row or loses its last.
     version: u64,
     order: (u64, Arc<[u32]>),
@@ -65,6 +78,8 @@ impl Tables {
             edges: Vec::new(),
             by_ends: HashMap::new(),
             shortcuts: Vec::new(),
+            routes: Vec::new(),
+            recent: [NONE; 3],
             version: 0,
             order: (0, Arc::default()),
             selections: Vec::new(),
@@ -75,7 +90,7 @@ impl Tables {
 
     /// The same tables under the same ids, with no rows.
     pub(super) fn blank(&self) -> Self {
-        let table = |table: &Table| Table { entities: List::new(), fields: table.fields.clone(), joined: 0 };
+        let table = |table: &Table| Table { entities: List::new(), fields: table.fields.clone(), joined: 0, ..*table };
         Self {
             tables: self.tables.iter().map(table).collect(),
             fields: self.fields.iter().map(Field::blank).collect(),
@@ -122,6 +137,36 @@ impl Tables {
         self.fields.get_mut(*self.homes.get(id as usize)?.get(table as usize)? as usize)
     }
 
+    /// Like `field_by_id_mut`, and quicker when asked the same as last time.
+    #[inline(always)]
+    pub(super) fn field_again(&mut self, id: u32, table: u32) -> Option<&mut Field<Dense>> {
+        if self.recent[0] != id || self.recent[1] != table {
+            std::hint::cold_path();
+            self.recent = [id, table, *self.homes.get(id as usize)?.get(table as usize)?];
+        }
+        self.fields.get_mut(self.recent[2] as usize)
+    }
+
+    /// For a plain shape of table components that has an id: its table, the field of each part, and all fields.
+    #[inline(always)]
+    pub(super) fn route(&mut self, shape: &Shape) -> (u32, &[u32], &mut [Field<Dense>]) {
+        let id = shape.id.unwrap_or(NONE) as usize;
+        if self.routes.get(id).is_none_or(Option::is_none) {
+            self.find_route(shape);
+        }
+        let route = self.routes[id].as_ref().expect("just found");
+        (route.table, &route.fields, &mut self.fields)
+    }
+
+    #[cold]
+    fn find_route(&mut self, shape: &Shape) {
+        let (id, table) = (shape.id.expect("the shape is a type's") as usize, self.table_of(shape.infos.clone()));
+        let fields: Box<[u32]> = shape.infos.iter().map(|info| self.home(info, table) as u32).collect();
+        assert!(fields.len() == self.fields_of(table).len() && shape.infos.iter().all(|info| !info.sparse));
+        self.routes.resize(self.routes.len().max(id + 1), None);
+        self.routes[id] = Some(Route { table, fields });
+    }
+
     pub(crate) fn fields_of(&self, table: u32) -> &[Field<Dense>] {
         &self.fields[self.tables[table as usize].fields.clone()]
     }
@@ -134,13 +179,18 @@ impl Tables {
         let table = self.tables.len() as u32;
         let found = *self.by_types.entry(infos.iter().map(|info| info.id).collect()).or_insert(table);
         if found == table {
-            let first = self.fields.len();
+            let (first, loss_matters) = (self.fields.len(), infos.iter().any(|info| info.loss_matters));
             for info in infos {
                 self.homes.resize(self.homes.len().max(info.id as usize + 1), Vec::new());
                 set_padded(&mut self.homes[info.id as usize], table as usize, self.fields.len() as u32);
                 self.fields.push(Field::new(info));
             }
-            self.tables.push(Table { entities: List::new(), fields: first..self.fields.len(), joined: 0 });
+            self.tables.push(Table {
+                entities: List::new(),
+                fields: first..self.fields.len(),
+                loss_matters,
+                joined: 0,
+            });
             self.version += 1;
         }
         found

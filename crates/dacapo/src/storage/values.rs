@@ -4,6 +4,7 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::mem::ManuallyDrop;
+use std::ops::Deref;
 
 use super::arena::{Arena, Label};
 use crate::component::{Component, Info, Shape};
@@ -12,10 +13,9 @@ use crate::entity::Entity;
 /// Owns one value, which a [`Sink`] moves away before it returns.
 pub struct Part {
     pub(super) info: &'static Info,
-    /// These three repeat `info`, as constants where the type is known.
+    /// These two repeat `info`, as constants where the type is known.
     pub(super) size: usize,
     pub(super) sparse: bool,
-    pub(super) tracked: bool,
     pub(super) enabled: bool,
     pub(super) value: *const u8,
 }
@@ -24,11 +24,12 @@ pub struct Part {
 pub trait Sink {
     fn put(&mut self, part: Part);
 
+    /// # Safety
+    /// `value` points to a `T` that the caller gives up.
     #[inline(always)]
-    fn put_value<T: Component>(&mut self, value: T, enabled: bool) {
-        let (info, value) = (Info::of::<T>(), ManuallyDrop::new(value));
-        let (sparse, tracked) = const { (T::SPEC.traits.sparse, T::SPEC.traits.tracking.is_some()) };
-        self.put(Part { info, size: size_of::<T>(), sparse, tracked, enabled, value: (&raw const value).cast() });
+    unsafe fn put_value<T: Component>(&mut self, value: *const T, enabled: bool) {
+        let (info, sparse) = (Info::of::<T>(), const { T::SPEC.traits.sparse });
+        self.put(Part { info, size: size_of::<T>(), sparse, enabled, value: value.cast() });
     }
 }
 
@@ -37,7 +38,10 @@ pub trait Sink {
 /// # Safety
 /// `peek` and `give` visit one value for each type of `shape`, in its order, and call no user code.
 pub unsafe trait Supply {
-    fn shape(&self) -> Cow<'static, Shape>;
+    /// A reference, for a type's own shape.
+    type Shape: Deref<Target = Shape>;
+
+    fn shape(&self) -> Self::Shape;
     fn peek(&self, visit: &mut dyn FnMut(&'static Info, &dyn Any));
     fn give(self, enabled: bool, sink: &mut impl Sink);
 
@@ -85,7 +89,8 @@ impl Values {
     }
 
     pub(crate) fn push<T: Component>(&mut self, value: T, enabled: bool) {
-        self.put_value(value, enabled);
+        // SAFETY: the value is neither dropped nor used again.
+        unsafe { self.put_value::<T>(&*ManuallyDrop::new(value), enabled) }
     }
 
     /// Adds a clone of `value`, which must be of `info`'s type.
@@ -167,7 +172,9 @@ impl Sink for Values {
 
 // SAFETY: all three walk the same list in order.
 unsafe impl Supply for Values {
-    fn shape(&self) -> Cow<'static, Shape> {
+    type Shape = Cow<'static, Shape>;
+
+    fn shape(&self) -> Self::Shape {
         Cow::Owned(Shape::uncached(self.iter().map(|(tag, _)| tag.info).collect()))
     }
 
@@ -177,8 +184,7 @@ unsafe impl Supply for Values {
 
     fn give(mut self, enabled: bool, sink: &mut impl Sink) {
         while let Some((Tag { info, enabled: on, .. }, value)) = self.0.pop() {
-            let (size, sparse, tracked) = (info.kind.size(), info.sparse, info.companions.is_some());
-            sink.put(Part { info, size, sparse, tracked, enabled: enabled && on, value });
+            sink.put(Part { info, size: info.kind.size(), sparse: info.sparse, enabled: enabled && on, value });
         }
     }
 }

@@ -104,7 +104,7 @@ fn settle_writes(world: &mut World, context: &Context, succeeded: bool) {
     }
     if needs.toggles {
         for (entity, info, enabled) in take_toggles(world).into_iter().filter(|_| succeeded) {
-            world.store_mut(entity).set_enabled(info.id, info.sparse, entity, enabled);
+            world.store_mut(entity).set_enabled(info, info.sparse, entity, enabled);
         }
     }
 }

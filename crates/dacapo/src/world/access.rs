@@ -83,9 +83,15 @@ impl World {
     fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result {
         const { assert!(!T::SPEC.traits.managed, "`Cosmetic` cannot be disabled") };
         let (id, sparse) = (Info::id_of::<T>(), const { T::SPEC.traits.sparse });
-        self.store_mut(entity)
-            .set_enabled(id, sparse, entity, enabled)
-            .ok_or_else(|| self.lacks(entity, Info::of::<T>()))
+        match self.state.set_enabled_by_id(id, sparse, entity, enabled) {
+            Some(()) => Ok(()),
+            None => self.set_cosmetic_enabled(Info::of::<T>(), entity, enabled),
+        }
+    }
+
+    #[cold]
+    fn set_cosmetic_enabled(&mut self, info: &Info, entity: Entity, enabled: bool) -> Result {
+        self.cosmetic.set_enabled(info, info.sparse, entity, enabled).ok_or_else(|| self.lacks(entity, info))
     }
 
     /// The entities whose enabled `T` equals `value`, by rising index, for a `#[component(indexed)]` type.

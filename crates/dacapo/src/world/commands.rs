@@ -101,15 +101,20 @@ impl<'w> Commands<'w> {
     /// Spawns an entity. Its id is known at once, and can be used in later commands and stored.
     #[inline]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        self.spawn_parts(bundle.into_parts())
+        let parts = bundle.into_parts();
+        self.spawn_with(move |world, entity| world.spawn_typed(Some(entity), parts, Strictness::Lenient))
     }
 
     #[inline]
     pub(crate) fn spawn_parts(&mut self, parts: impl Supply + Send + 'static) -> Entity {
+        self.spawn_with(move |world, entity| world.spawn_parts(Some(entity), parts, Strictness::Lenient))
+    }
+
+    #[inline]
+    fn spawn_with(&mut self, spawn: impl FnOnce(&mut World, Entity) -> Result<Entity> + Send + 'static) -> Entity {
         let entity = self.entities.promise(&mut self.queue.reserved);
         self.try_queue(move |world| {
-            let spawned = world.spawn_parts(Some(entity), parts, Strictness::Lenient);
-            spawned.map(drop).inspect_err(|_| world.store_mut(entity).entities.abandon(entity))
+            spawn(world, entity).map(drop).inspect_err(|_| world.store_mut(entity).entities.abandon(entity))
         });
         entity
     }

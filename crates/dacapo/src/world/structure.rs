@@ -36,7 +36,30 @@ impl World {
     /// is gone, gives an error. Nothing is spawned then.
     #[inline]
     pub fn try_spawn(&mut self, bundle: impl Bundle) -> Result<Entity> {
-        self.spawn_parts(None, bundle.into_parts(), Strictness::Strict)
+        self.spawn_typed(None, bundle.into_parts(), Strictness::Strict)
+    }
+
+    /// [`spawn_parts`](Self::spawn_parts), with a short way for the commonest kind of bundle.
+    #[inline(always)]
+    pub(crate) fn spawn_typed<P: Parts>(&mut self, held: Option<Entity>, parts: P, how: Strictness) -> Result<Entity> {
+        if !P::SIMPLE {
+            return self.spawn_parts(held, parts, how);
+        }
+        let parts = if self.hooks.any() || held.is_some_and(|held| !self.state.entities.is_held(held)) {
+            parts
+        } else {
+            match self.state.spawn_simple(held, parts) {
+                Ok(entity) => return Ok(entity),
+                Err(parts) => parts,
+            }
+        };
+        std::hint::cold_path();
+        self.spawn_the_long_way(held, parts, how)
+    }
+
+    #[inline(never)]
+    fn spawn_the_long_way(&mut self, held: Option<Entity>, parts: impl Parts, how: Strictness) -> Result<Entity> {
+        self.spawn_parts(held, parts, how)
     }
 
     /// Spawns an entity for each bundle, several times faster than one by one, and returns them in order.
@@ -56,7 +79,7 @@ impl World {
             self.state.spawn_batch(bundles, &mut spawned);
             return Ok(spawned);
         }
-        bundles.map(|parts| self.spawn_parts(None, parts, Strictness::Strict)).collect()
+        bundles.map(|parts| self.spawn_the_long_way(None, parts, Strictness::Strict)).collect()
     }
 
     /// Spawns `count` entities with clones of `values`, which must all be clonable.

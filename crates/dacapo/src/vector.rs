@@ -24,7 +24,7 @@ pub fn use_vector_path(wanted: bool) -> bool {
 /// Calls `body`, which should be `#[inline(always)]`, from a function compiled for the best instructions.
 /// No fused operations are enabled, so both paths compute the same values.
 #[inline(always)]
-pub(super) fn vectorised<R>(body: impl FnOnce() -> R) -> R {
+pub(crate) fn vectorised<R>(body: impl FnOnce() -> R) -> R {
     #[cfg(all(target_arch = "x86_64", not(target_feature = "avx2")))]
     {
         #[target_feature(enable = "avx2")]
