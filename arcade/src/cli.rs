@@ -87,6 +87,11 @@ impl Options {
         Ok(Setup { seed: self.seed, count })
     }
 
+    /// The files to write at the end.
+    pub(crate) fn destinations(&self) -> impl Iterator<Item = &Path> {
+        [&self.png, &self.dump, &self.save, &self.record].into_iter().filter_map(|path| path.as_deref())
+    }
+
     /// Whether the dump takes standard output, so that reports must go elsewhere.
     pub fn dumps_to_stdout(&self) -> bool {
         self.dump.as_deref() == Some(Path::new("-"))

@@ -1,8 +1,9 @@
 //! What the keys that every game shares do to a run. It needs no window, so tests can press them.
 
-use crate::{Key, Keyboard, Run, TICK};
+use crate::{Key, Keyboard, Run, Session, TICK, platform};
 use anyhow::Result;
 use dacapo::FixedStep;
+use std::path::Path;
 
 /// Seconds for which a notice stays up.
 const NOTICE_TIME: f32 = 3.0;
@@ -31,7 +32,15 @@ impl Controls {
     pub fn frame(&mut self, run: &mut Run, seconds: f32, keyboard: Keyboard) -> Result<()> {
         self.notice = self.notice.take().map(|(text, left)| (text, left - seconds)).filter(|notice| notice.1 > 0.0);
         run.poll_tools(Some(&keyboard))?;
+        if keyboard.pressed(Key::F5) {
+            self.use_save(run, "Saved", |session, path| session.save(path));
+        }
         if run.driver.is_local() {
+            match keyboard.pressed(Key::F9) {
+                true if run.options.replay.is_some() => self.notify("A replay cannot load a save".to_owned()),
+                true => self.use_save(run, "Loaded", Session::load),
+                false => {}
+            }
             run.session.paused ^= keyboard.pressed(Key::P);
             if keyboard.held(&[Key::Backspace]) {
                 return self.rewind(run, seconds);
@@ -48,6 +57,19 @@ impl Controls {
             self.clock.advance(seconds, keyboard, |keyboard, _| run.step(Some(&keyboard)))?;
         }
         Ok(())
+    }
+
+    /// Saves to or loads from the game's own file. A failure is reported, and the game goes on.
+    fn use_save(&mut self, run: &mut Run, done: &str, action: fn(&mut Session, &Path) -> Result<()>) {
+        let file = format!("{}.sav", run.session.game.info.name);
+        self.rewinding = None;
+        match action(&mut run.session, Path::new(&file)) {
+            Ok(()) => self.notify(format!("{done} {file} at tick {}", run.session.world.tick())),
+            Err(error) => {
+                platform::print_error(&format!("error: {error:#}"));
+                self.notify(format!("{error:#}"));
+            }
+        }
     }
 
     fn step_by_hand(run: &mut Run, keyboard: &Keyboard) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A session as the command line asked for it, from its start to the files written at its end.
 
 use crate::{Keyboard, Options, Session, draw, platform};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
 /// Decides what the next tick is: the keys and the bot, a replay, or peers on a network.
@@ -57,7 +57,8 @@ pub struct Run {
 impl Run {
     /// Starts the game that the options name.
     pub fn new(options: Options) -> Result<Self> {
-        let session = Session::new(options.game, options.setup()?)?;
+        options.destinations().try_for_each(platform::check_destination)?;
+        let session = start(&options)?;
         let last_tick = options.ticks.map(|ticks| session.world.tick().saturating_add(ticks));
         Ok(Self { options, session, driver: Box::new(Live), tools: Vec::new(), last_tick })
     }
@@ -97,13 +98,40 @@ impl Run {
     /// Writes the files that the options ask for, and the last line.
     pub fn finish(&mut self) -> Result<()> {
         self.driver.finish(&mut self.session)?;
-        if let Some(path) = &self.options.png {
-            write(path, &draw::to_png(self.session.draw()?)?)?;
-        }
-        self.say(&format!("tick {}", self.session.world.tick()))
+        let Self { options, session, .. } = self;
+        // One file that cannot be written does not cost the others.
+        let written = [
+            options.save.as_deref().map(|path| session.save(path)),
+            options.dump.as_deref().map(|path| dump(session, path)),
+            options.png.as_deref().map(|path| platform::write(path, &draw::to_png(session.draw()?)?)),
+        ];
+        let failures: Vec<_> =
+            written.into_iter().flatten().filter_map(Result::err).map(|e| format!("{e:#}")).collect();
+        ensure!(failures.is_empty(), failures.join("\nerror: "));
+        let checksum = self.session.checksum()?;
+        self.say(&format!("tick {} checksum {checksum:016x}", self.session.world.tick()))
     }
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    platform::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+fn start(options: &Options) -> Result<Session> {
+    let setup = options.setup()?;
+    if [&options.scene, &options.load, &options.replay].iter().all(|file| file.is_none()) {
+        return Session::new(options.game, setup);
+    }
+    let mut session = Session::empty(options.game, setup)?;
+    if let Some(path) = &options.scene {
+        session.world.spawn_scene(&platform::open_scene(&session.registry, path)?)?;
+    }
+    if let Some(path) = &options.load {
+        session.load(path)?;
+    }
+    Ok(session)
+}
+
+fn dump(session: &Session, path: &Path) -> Result<()> {
+    let scene = session.registry.dump(&session.world)?;
+    if path == Path::new("-") {
+        return platform::print(scene.trim_end()).context("cannot write to standard output");
+    }
+    platform::write(path, scene.as_bytes())
 }

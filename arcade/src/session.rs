@@ -4,6 +4,7 @@ use crate::draw::Frame;
 use crate::{Entry, Game, Keyboard, Setup, TICK, platform};
 use anyhow::Result;
 use dacapo::{History, Registry, Resource, Schedule, View, World};
+use std::path::Path;
 
 /// The memory that a session's history may hold.
 const HISTORY_BYTES: usize = 256 << 20;
@@ -118,6 +119,22 @@ impl Session {
             self.history.seek(&mut self.world, target)?;
         }
         Ok(())
+    }
+
+    /// A hash of all of the state.
+    pub fn checksum(&mut self) -> Result<u64> {
+        Ok(self.registry.checksum(&mut self.world)?)
+    }
+
+    /// Writes a save.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        platform::save(&self.registry, &self.world, path)
+    }
+
+    /// Continues from a save, with no past. If that fails, nothing has changed.
+    pub fn load(&mut self, path: &Path) -> Result<()> {
+        platform::load(&self.registry, &mut self.world, path)?;
+        if self.history.is_empty() { Ok(()) } else { self.keep_history() }
     }
 
     /// Runs the game's view, and returns what it drew.

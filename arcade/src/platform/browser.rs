@@ -1,6 +1,9 @@
 //! The other side of these calls is `web/host.js`.
 #![expect(unsafe_code, reason = "calls into the browser")]
 
+use anyhow::{Context, Result};
+use dacapo::data::Scene;
+use dacapo::{Registry, World};
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
@@ -61,20 +64,39 @@ pub fn now() -> f64 {
     arcade_now()
 }
 
-/// Reads a file from the browser's storage.
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    ask(Request::Read, &path.to_string_lossy(), &[])
-        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "this browser holds no such file"))
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let name = path.to_string_lossy();
+    ask(Request::Read, &name, &[]).with_context(|| format!("{name}: this browser holds no such file"))
+}
+
+/// Replaces a world's state with that of a save in the browser's storage.
+pub fn load(registry: &Registry, world: &mut World, path: &Path) -> Result<()> {
+    registry.load_bytes(world, &read(path)?).with_context(|| path.display().to_string())
+}
+
+/// Reads a scene from the browser's storage.
+pub fn open_scene(registry: &Registry, path: &Path) -> Result<Scene> {
+    Ok(registry.parse_scene(&path.to_string_lossy(), read(path)?)?)
+}
+
+/// Writes a save to the browser's storage.
+pub fn save(registry: &Registry, world: &World, path: &Path) -> Result<()> {
+    write(path, &registry.save_bytes(world)?)
 }
 
 /// Writes a file to the browser's storage. The page reports a failure, which comes later.
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     ask(Request::Write, &path.to_string_lossy(), bytes);
     Ok(())
 }
 
+/// Any name will do in the browser's storage.
+pub fn check_destination(_path: &Path) -> Result<()> {
+    Ok(())
+}
+
 /// Does nothing: a page has one thread, and the results are the same.
-pub fn use_threads(_threads: usize) -> anyhow::Result<()> {
+pub fn use_threads(_threads: usize) -> Result<()> {
     Ok(())
 }
 

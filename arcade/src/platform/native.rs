@@ -1,4 +1,6 @@
-use anyhow::Context;
+use anyhow::{Context, Result, ensure};
+use dacapo::data::Scene;
+use dacapo::{Registry, World};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -33,18 +35,36 @@ pub fn now() -> f64 {
     START.elapsed().as_secs_f64()
 }
 
-/// Reads a whole file.
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    std::fs::read(path)
+/// Replaces a world's state with a save's.
+pub fn load(registry: &Registry, world: &mut World, path: &Path) -> Result<()> {
+    Ok(registry.load(world, path)?)
+}
+
+/// Reads a scene.
+pub fn open_scene(registry: &Registry, path: &Path) -> Result<Scene> {
+    Ok(registry.open_scene(path)?)
+}
+
+/// Writes a save.
+pub fn save(registry: &Registry, world: &World, path: &Path) -> Result<()> {
+    Ok(registry.save(world, path)?)
 }
 
 /// Writes a whole file.
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    std::fs::write(path, bytes)
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Refuses a place where no file could be written, so that nobody plays for an hour to learn it.
+pub fn check_destination(path: &Path) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    ensure!(folder.is_dir(), "cannot write {}: there is no folder {}", path.display(), folder.display());
+    Ok(())
 }
 
 /// Sets how many threads the games use.
-pub fn use_threads(threads: usize) -> anyhow::Result<()> {
+pub fn use_threads(threads: usize) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     pool.with_context(|| format!("cannot start {threads} threads"))
 }

@@ -1,6 +1,7 @@
 //! The games' rules, the keys that they share, and the command line.
 
 mod command;
+mod controls;
 mod duel;
 mod jump;
 mod support;

@@ -85,11 +85,11 @@ pub fn attract(mut dots: Query<(&mut Motion, &Transform)>, attractors: Res<Attra
 }
 
 pub fn age(mut dots: Query<(Entity, &mut Life)>, mut commands: Commands) {
-    dots.par_for_each_with(&mut commands, |(dot, life), commands| {
-        life.0 = life.0.saturating_sub(1);
-        if life.0 == 0 {
-            commands.despawn(dot);
-        }
+    // Slices let the countdown vectorise, and look up a handle only for the few dots that die.
+    dots.chunks(|(dots, lives)| {
+        lives.iter_mut().for_each(|life| life.0 = life.0.saturating_sub(1));
+        let dead = lives.iter().enumerate().filter(|(_, life)| life.0 == 0);
+        dead.filter_map(|(row, _)| dots.get(row)).for_each(|dot| commands.despawn(dot));
     });
 }
 
