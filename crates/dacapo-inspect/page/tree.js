@@ -35,7 +35,11 @@ export async function refreshTree() {
   if (offset > 0 && offset >= total) return turnTo(Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE);
 
   lines = await linesOf(entities, 0, null, "");
+  const focused = [...tree.children].findIndex((element) => element === document.activeElement);
   show(lines);
+  // The focused row may have left, with its page or with its entity.
+  const heir = focused >= 0 && !tree.querySelector(":focus") && (tree.children[focused] ?? tree.lastElementChild);
+  if (heir instanceof HTMLElement) heir.focus();
   const stop = tree.querySelector(":focus") ?? tree.querySelector("[aria-selected=true]") ?? tree.firstElementChild;
   for (const element of tree.children) element.setAttribute("tabindex", element === stop ? "0" : "-1");
 

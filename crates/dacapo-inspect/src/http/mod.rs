@@ -18,7 +18,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::{sleep, timeout};
 
@@ -32,6 +32,8 @@ const CONNECTIONS: usize = 64;
 const READ_TIME: Duration = Duration::from_secs(30);
 /// How long a request waits for the game to come between two ticks.
 const GAME_TIME: Duration = Duration::from_secs(30);
+/// How long a client that has been refused may go on sending.
+const LINGER: Duration = Duration::from_secs(2);
 
 /// A request, and the way back to whoever made it.
 pub(crate) struct Call {
@@ -80,7 +82,7 @@ async fn accept(listener: TcpListener, door: Arc<Door>) {
     let places = Arc::new(Semaphore::new(CONNECTIONS));
     while let Ok(place) = places.clone().acquire_owned().await {
         let accepted = listener.accept().await.and_then(|(stream, _)| Ok((stream.local_addr()?.ip(), stream)));
-        let Ok((local, stream)) = accepted else {
+        let Ok((local, mut stream)) = accepted else {
             // Most likely the process is out of file descriptors, and trying again at once would spin.
             sleep(Duration::from_millis(100)).await;
             continue;
@@ -94,9 +96,22 @@ async fn accept(listener: TcpListener, door: Arc<Door>) {
             let mut http = http1::Builder::new();
             http.timer(TokioTimer::new()).header_read_timeout(READ_TIME).max_buf_size(HEAD_BYTES);
             // A connection that breaks concerns only its client.
-            _ = http.serve_connection(TokioIo::new(stream), service).await;
+            _ = http.serve_connection(TokioIo::new(&mut stream), service).await;
+            _ = timeout(LINGER, drain(&stream)).await;
             drop(place);
         });
+    }
+}
+
+/// Closing on unread bytes resets the connection, and a client that is still sending would never see its refusal.
+async fn drain(stream: &TcpStream) {
+    let mut ignored = vec![0; HEAD_BYTES];
+    while stream.readable().await.is_ok() {
+        match stream.try_read(&mut ignored) {
+            Ok(1..) => tokio::task::yield_now().await,
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            _ => return,
+        }
     }
 }
 

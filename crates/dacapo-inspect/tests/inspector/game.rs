@@ -125,9 +125,9 @@ impl Game {
         let mut stream = self.connect();
         let bytes = thread::scope(|scope| {
             let client = scope.spawn(move || {
-                // The server may refuse, and hang up, before it has read everything.
-                let (mut bytes, _) = (Vec::new(), stream.write_all(request));
-                _ = stream.read_to_end(&mut bytes);
+                let mut bytes = Vec::new();
+                stream.write_all(request).unwrap();
+                stream.read_to_end(&mut bytes).unwrap();
                 bytes
             });
             while !client.is_finished() {

@@ -86,6 +86,8 @@ fn oversized_body_is_refused_before_it_is_sent() {
         let request = game.request("PUT resources/score", "").replace("Length: 0", &format!("Length: {length}"));
         game.send(request.as_bytes()).assert_refused(413, "limit of 1048576 bytes");
     }
+    // A client that sends it all the same, and only then reads, gets the reason and not a broken connection.
+    game.ask("PUT resources/score", &" ".repeat(8 << 20)).assert_refused(413, "limit");
     game.ok("PUT resources/score", &format!("7{}", " ".repeat((1 << 20) - 1)));
     assert_eq!(game.get("resources/score"), 7);
 }
