@@ -30,10 +30,12 @@ pub struct Replay {
 }
 
 /// A replay that is being played one tick at a time, from [`Replay::start`].
+///
+/// A clone is cheap and keeps the place: to rewind a playback, keep one with each snapshot.
 #[derive(Clone, Debug)]
 pub struct Playback {
     replay: Replay,
-    registry: Registry,
+    registry: Arc<Registry>,
     next: usize,
     /// The last tick that is known to be as recorded.
     agreed: u64,
@@ -121,7 +123,7 @@ impl Replay {
     /// # Errors
     /// As for [`Registry::load`].
     pub fn start(&self, registry: &Registry, world: &mut World) -> Result<Playback, DataError> {
-        let mut playback = Playback { replay: self.clone(), registry: registry.clone(), next: 0, agreed: 0 };
+        let mut playback = Playback { replay: self.clone(), registry: Arc::new(registry.clone()), next: 0, agreed: 0 };
         playback.jump(world)?;
         Ok(playback)
     }
