@@ -1,11 +1,13 @@
 //! What a game gives the shell.
 
-use crate::Keyboard;
 use crate::common::{Motion, Rng, Transform};
+use crate::{Keyboard, platform};
+use dacapo::data::{Recorder, Replay};
 use dacapo::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Debug;
+use std::path::Path;
 
 /// The seconds that one tick stands for, in every game.
 pub const TICK: f32 = 1.0 / 60.0;
@@ -128,6 +130,8 @@ pub struct Entry {
     pub(crate) schedule: fn() -> Schedule,
     pub(crate) view: fn() -> View<'static>,
     pub(crate) queue_inputs: fn(&mut World, Option<&Keyboard>),
+    pub(crate) new_recorder: fn(&Registry, &mut World) -> Result<Recorder>,
+    pub(crate) open_replay: fn(&Path) -> anyhow::Result<Replay>,
     pub(crate) report: fn(&World) -> Vec<String>,
 }
 
@@ -143,6 +147,8 @@ impl Entry {
                 schedule: G::schedule,
                 view: G::view,
                 queue_inputs: queue_inputs::<G>,
+                new_recorder: Recorder::new::<G::Input>,
+                open_replay: platform::open_replay::<G::Input>,
                 report: G::report,
             }
         }

@@ -12,22 +12,24 @@ pub fn play(run: &mut Run) -> Result<()> {
     if !run.tools.is_empty() {
         return play_in_real_time(run);
     }
-    let first = run.session.world.tick();
-    let last = *run.last_tick.get_or_insert(first.saturating_add(DEFAULT_TICKS));
-    let (progress, start) = (Progress::new(last - first), platform::now());
+    if run.driver.length().is_none() {
+        run.last_tick.get_or_insert(run.session.world.tick().saturating_add(DEFAULT_TICKS));
+    }
+    let expected = run.options.ticks.into_iter().chain(run.driver.length()).min().unwrap_or(DEFAULT_TICKS);
+    let (progress, start, mut ticks) = (Progress::new(expected), platform::now(), 0);
     while !run.is_over() {
         let before = run.session.world.tick();
-        if !run.session.paused {
-            run.step(None)?;
-        }
+        run.step(None)?;
         if run.session.world.tick() == before {
             platform::wait_a_moment();
+        } else {
+            ticks += 1;
+            progress.set(ticks);
         }
-        progress.set(run.session.world.tick().saturating_sub(first));
     }
     drop(progress);
 
-    let (ticks, seconds) = (run.session.world.tick().saturating_sub(first), platform::now() - start);
+    let seconds = platform::now() - start;
     if ticks > 0 {
         let (rate, each) = (ticks as f64 / seconds.max(1e-6), seconds * 1000.0 / ticks as f64);
         run.say(&format!("{ticks} ticks in {seconds:.3} s: {rate:.0} ticks a second, {each:.4} ms a tick"))?;

@@ -28,6 +28,7 @@ mod headless;
 mod inspect;
 mod keyboard;
 mod platform;
+mod replay;
 mod run;
 mod session;
 mod start;

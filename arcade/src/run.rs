@@ -1,5 +1,6 @@
 //! A session as the command line asked for it, from its start to the files written at its end.
 
+use crate::replay::{Recording, Replaying};
 use crate::{Keyboard, Options, Session, draw, platform};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -17,6 +18,11 @@ pub trait Driver {
     /// Whether there is nothing left to play.
     fn is_over(&self, _session: &Session) -> bool {
         false
+    }
+
+    /// How many ticks it has to play, if it knows.
+    fn length(&self) -> Option<u64> {
+        None
     }
 
     /// Called once at the end, before the last state is written out.
@@ -52,15 +58,21 @@ pub struct Run {
     pub tools: Vec<Box<dyn Tool>>,
     /// The tick at which it ends, if that is known.
     pub last_tick: Option<u64>,
+    recording: Option<Recording>,
 }
 
 impl Run {
     /// Starts the game that the options name.
     pub fn new(options: Options) -> Result<Self> {
         options.destinations().try_for_each(platform::check_destination)?;
-        let session = start(&options)?;
+        let mut session = start(&options)?;
+        let driver: Box<dyn Driver> = match &options.replay {
+            Some(path) => Box::new(Replaying::start(&mut session, path)?),
+            None => Box::new(Live),
+        };
+        let recording = options.record.is_some().then(|| Recording::start(&mut session)).transpose()?;
         let last_tick = options.ticks.map(|ticks| session.world.tick().saturating_add(ticks));
-        Ok(Self { options, session, driver: Box::new(Live), tools: Vec::new(), last_tick })
+        Ok(Self { options, session, driver, tools: Vec::new(), last_tick, recording })
     }
 
     /// Whether it has reached its end.
@@ -73,7 +85,13 @@ impl Run {
         if self.is_over() {
             return Ok(());
         }
-        self.driver.step(&mut self.session, keyboard.filter(|_| !self.options.bot))
+        self.record()?;
+        self.driver.step(&mut self.session, keyboard.filter(|_| !self.options.bot))?;
+        self.record()
+    }
+
+    fn record(&mut self) -> Result<()> {
+        self.recording.as_mut().map_or(Ok(()), |recording| recording.follow(&mut self.session))
     }
 
     /// Gives each tool its turn.
@@ -98,10 +116,11 @@ impl Run {
     /// Writes the files that the options ask for, and the last line.
     pub fn finish(&mut self) -> Result<()> {
         self.driver.finish(&mut self.session)?;
-        let Self { options, session, .. } = self;
+        let Self { options, session, recording, .. } = self;
         // One file that cannot be written does not cost the others.
         let written = [
             options.save.as_deref().map(|path| session.save(path)),
+            options.record.as_deref().zip(recording.as_mut()).map(|(path, recording)| recording.save(session, path)),
             options.dump.as_deref().map(|path| dump(session, path)),
             options.png.as_deref().map(|path| platform::write(path, &draw::to_png(session.draw()?)?)),
         ];

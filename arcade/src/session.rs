@@ -101,13 +101,17 @@ impl Session {
         self.world.insert_resource(Pace { milliseconds: before + (took - before) * 0.05 });
 
         if let Some(held) = self.history.ticks() {
-            let skipped = (self.world.len() / ENTITIES_PER_SKIPPED_TICK) as u64;
             // Playing on after a rewind always records, which drops the old future.
-            if self.records_every_tick || !(held.end() + 1..=held.end() + skipped).contains(&self.world.tick()) {
+            if self.records_every_tick || !(held.end() + 1..held.end() + self.stride()).contains(&self.world.tick()) {
                 self.history.record(&mut self.world)?;
             }
         }
         Ok(outcome)
+    }
+
+    /// The ticks from one record of the history to the next, and from one checksum of a replay to the next.
+    pub(crate) fn stride(&self) -> u64 {
+        1 + (self.world.len() / ENTITIES_PER_SKIPPED_TICK) as u64
     }
 
     /// Goes back to the newest record that is no later than `tick`, or else to the oldest.

@@ -2,8 +2,9 @@
 #![expect(unsafe_code, reason = "calls into the browser")]
 
 use anyhow::{Context, Result};
-use dacapo::data::Scene;
+use dacapo::data::{Recorder, Replay, Scene};
 use dacapo::{Registry, World};
+use serde::{Serialize, de::DeserializeOwned};
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
@@ -77,6 +78,16 @@ pub fn load(registry: &Registry, world: &mut World, path: &Path) -> Result<()> {
 /// Reads a scene from the browser's storage.
 pub fn open_scene(registry: &Registry, path: &Path) -> Result<Scene> {
     Ok(registry.parse_scene(&path.to_string_lossy(), read(path)?)?)
+}
+
+/// Reads a replay whose inputs are `I`s.
+pub fn open_replay<I: Serialize + DeserializeOwned + Send + Sync + 'static>(path: &Path) -> Result<Replay> {
+    Replay::from_bytes::<I>(&read(path)?).with_context(|| path.display().to_string())
+}
+
+/// Writes a replay.
+pub fn save_replay(recorder: &Recorder, path: &Path) -> Result<()> {
+    write(path, &recorder.to_bytes()?)
 }
 
 /// Writes a save to the browser's storage.

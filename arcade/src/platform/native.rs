@@ -1,7 +1,8 @@
 use anyhow::{Context, Result, ensure};
-use dacapo::data::Scene;
+use dacapo::data::{Recorder, Replay, Scene};
 use dacapo::{Registry, World};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::{Serialize, de::DeserializeOwned};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -43,6 +44,16 @@ pub fn load(registry: &Registry, world: &mut World, path: &Path) -> Result<()> {
 /// Reads a scene.
 pub fn open_scene(registry: &Registry, path: &Path) -> Result<Scene> {
     Ok(registry.open_scene(path)?)
+}
+
+/// Reads a replay whose inputs are `I`s.
+pub fn open_replay<I: Serialize + DeserializeOwned + Send + Sync + 'static>(path: &Path) -> Result<Replay> {
+    Ok(Replay::open::<I>(path)?)
+}
+
+/// Writes a replay.
+pub fn save_replay(recorder: &Recorder, path: &Path) -> Result<()> {
+    Ok(recorder.save(path)?)
 }
 
 /// Writes a save.

@@ -3,6 +3,7 @@
 use crate::support::{Folder, games};
 use arcade::{Controls, Key, Keyboard, Options, Run, TICK};
 use clap::Parser;
+use std::ffi::OsStr;
 
 struct Player {
     run: Run,
@@ -11,7 +12,11 @@ struct Player {
 
 impl Player {
     fn of(words: &str) -> Self {
-        let mut run = Run::new(Options::parse_from(format!("arcade {words}").split_whitespace())).unwrap();
+        Self::with(format!("arcade {words}").split_whitespace().map(OsStr::new))
+    }
+
+    fn with<'a>(words: impl IntoIterator<Item = &'a OsStr>) -> Self {
+        let mut run = Run::new(Options::parse_from(words)).unwrap();
         Self { controls: Controls::new(&mut run).unwrap(), run }
     }
 
@@ -85,6 +90,30 @@ fn save_continued_with_drawing_equals_never_stopping_without() {
         player.wait(7).run.session.load(&folder.path("a.sav")).unwrap();
         assert_eq!(format!("tick 600 checksum {:016x}", player.wait(300).checksum()), straight);
     }
+}
+
+#[test]
+fn recording_follows_keys_rewinds_and_loads() {
+    let folder = Folder::new();
+    let mut player = Player::of("jump --record unused");
+    player.run.options.record = Some(folder.path("a.replay"));
+    player.hold(&[Key::Right, Key::Space], 20).run.session.save(&folder.path("a.sav")).unwrap();
+    player.hold(&[Key::Enter], 20).hold(&[Key::Backspace], 25).hold(&[Key::Left], 30);
+    player.run.session.load(&folder.path("a.sav")).unwrap();
+    player.hold(&[Key::Left], 10).hold(&[Key::Backspace], 3).run.finish().unwrap();
+    assert_eq!(folder.ending("jump --replay a.replay"), format!("tick 27 checksum {:016x}", player.checksum()));
+}
+
+#[test]
+fn replay_can_be_paused_and_rewound_but_takes_no_other_keys() {
+    let folder = Folder::new();
+    let end = folder.ending("jump --ticks 60 --record a.replay");
+    let mut player =
+        Player::with(["arcade".as_ref(), "jump".as_ref(), "--replay".as_ref(), folder.path("a.replay").as_os_str()]);
+    assert_eq!(player.hold(&[Key::Left], 40).hold(&[Key::Backspace], 15).tap(Key::P).wait(5).tick(), 25);
+    assert_eq!(player.tap(Key::F9).controls.notice(), Some("A replay cannot load a save"));
+    assert!(player.tap(Key::P).wait(50).run.is_over());
+    assert_eq!(format!("tick 60 checksum {:016x}", player.checksum()), end);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod command;
 mod controls;
+mod determinism;
 mod duel;
+mod files;
 mod jump;
 mod support;
 mod swarm;
