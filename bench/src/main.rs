@@ -8,6 +8,6 @@ use std::process::ExitCode;
 static ALLOCATOR: harness::CountingAllocator = harness::CountingAllocator;
 
 fn main() -> ExitCode {
-    let entries: Vec<_> = [ours::roster()].into_iter().chain(peers::rosters()).flatten().collect();
-    harness::main(&entries, &[])
+    let entries: Vec<_> = [ours::roster()].into_iter().chain(peers::rosters::<ours::OurHashing>()).flatten().collect();
+    harness::main(&entries, &ours::growth_checks())
 }

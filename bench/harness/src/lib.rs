@@ -5,6 +5,7 @@
 //! same result, and times them in turn.
 
 mod cli;
+pub mod data;
 mod figures;
 mod growth;
 mod measure;

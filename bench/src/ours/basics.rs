@@ -10,7 +10,7 @@ use super::*;
 struct SparseExtra(f32);
 
 #[derive(Component, Clone)]
-struct Kind<const N: usize>;
+pub struct Kind<const N: usize>;
 
 #[derive(Resource, Clone)]
 struct Attractors(swarm::Attractors);
@@ -26,7 +26,7 @@ pub fn enter(roster: &mut Roster) {
     roster.enter(Job::AddRemove, "insert, remove", |size| add_remove(size, Extra, |extra| extra.0));
     roster.enter(Job::AddRemoveSparse, "insert, remove", |size| add_remove(size, SparseExtra, |extra| extra.0));
     roster.enter(Job::Toggle, "disable, enable", toggle);
-    roster.enter(Job::Get, "Query::get", query_get);
+    roster.enter(Job::Get, "Query::get", |size| query_get(bodies(size)));
     roster.enter(Job::Get, "World::get", world_get);
     roster.enter(Job::GetMut, "Query::get_mut", query_get_mut);
     roster.enter(Job::GetMut, "World::get_mut", world_get_mut);
@@ -34,7 +34,7 @@ pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Swarm, "par_for_each", parallel_swarm);
 }
 
-fn advance(world: &mut World) {
+pub fn advance(world: &mut World) {
     world.query::<(&mut Position, &Velocity)>().for_each(|(position, velocity)| position.0 += velocity.0);
 }
 
@@ -73,7 +73,7 @@ fn parallel(size: usize) -> Trial {
     Trial::new(bodies(size).0, run, digest_bodies)
 }
 
-fn spawn_despawn(size: usize) -> Trial {
+pub fn spawn_despawn(size: usize) -> Trial {
     Trial::there_and_back(
         (World::new(), Vec::new()),
         move |(world, entities)| entities.extend((0..size).map(|number| world.spawn(body(number)))),
@@ -106,21 +106,20 @@ fn toggle(size: usize) -> Trial {
     )
 }
 
-fn reading(size: usize, sum: fn(&mut World, &[Entity]) -> Tally) -> Trial {
-    let (world, entities) = bodies(size);
+fn reading((world, entities): (World, Vec<Entity>), sum: fn(&mut World, &[Entity]) -> Tally) -> Trial {
     let entities = model::shuffled(entities);
     Trial::new((world, Tally::default()), move |(world, tally)| *tally = sum(world, &entities), |it| it.1.digest())
 }
 
-fn query_get(size: usize) -> Trial {
-    reading(size, |world, entities| {
+pub fn query_get(bodies: (World, Vec<Entity>)) -> Trial {
+    reading(bodies, |world, entities| {
         let positions = world.query::<&Position>();
         entities.iter().fold(Tally::default(), |sum, &entity| sum.with(positions.get(entity).unwrap().0.x))
     })
 }
 
 fn world_get(size: usize) -> Trial {
-    reading(size, |world, entities| {
+    reading(bodies(size), |world, entities| {
         entities.iter().fold(Tally::default(), |sum, &entity| sum.with(world.get::<Position>(entity).unwrap().0.x))
     })
 }

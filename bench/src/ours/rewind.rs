@@ -1,7 +1,7 @@
 //! The Rewind rows.
 
 use dacapo::PagedVec;
-use harness::model::{self, NUDGE};
+use harness::model::NUDGE;
 use harness::rewind::{self, Change, DEPTH, Recorder};
 use harness::{Job, Trial};
 
@@ -17,9 +17,9 @@ pub fn enter(roster: &mut Roster) {
 
 /// Bodies with a history that can go `TICKS` back.
 pub struct Recorded<const TICKS: usize = DEPTH> {
-    world: World,
+    pub world: World,
     entities: Vec<Entity>,
-    history: History,
+    pub history: History,
     moving: Schedule,
     idle: Schedule,
 }
@@ -35,9 +35,7 @@ impl<const TICKS: usize> Recorder for Recorded<TICKS> {
         let Self { world, entities, .. } = self;
         let mut schedule = &self.idle;
         match change {
-            Change::Everything => world
-                .query::<(&mut Transform, &mut Position, &mut Rotation, &mut Velocity)>()
-                .for_each(|(t, p, r, v)| model::stir(&mut t.0, &mut p.0, &mut r.0, &mut v.0)),
+            Change::Everything => stir(world),
             Change::Positions => schedule = &self.moving,
             Change::Nudge(picks) => {
                 picks.iter().for_each(|&pick| world.get_mut::<Position>(entities[pick]).unwrap().0 += NUDGE);

@@ -1,6 +1,7 @@
 //! hecs: `query_mut` and prepared queries, views, column batches, and rayon for threads.
 
 mod basics;
+mod data;
 mod logic;
 mod rewind;
 
@@ -9,11 +10,12 @@ use hecs::{ColumnBatchBuilder, ColumnBatchType, Component, Entity, World};
 
 harness::components!(#[derive(PartialEq, serde::Serialize, serde::Deserialize)]);
 
-pub fn roster() -> Roster {
+pub fn roster<H: crate::Hashing>() -> Roster {
     let mut roster = Roster::new("hecs");
     basics::enter(&mut roster);
     harness::rewind::enter::<rewind::Copied>(&mut roster, "column batch");
     logic::enter(&mut roster);
+    data::enter::<H>(&mut roster);
     roster
 }
 
@@ -30,6 +32,12 @@ fn digest_bodies(world: &mut World) -> u64 {
 fn movement(world: &mut World) {
     for (position, velocity) in world.query_mut::<(&mut Position, &Velocity)>() {
         position.0 += velocity.0;
+    }
+}
+
+fn stir(world: &mut World) {
+    for (t, p, r, v) in world.query_mut::<(&mut Transform, &mut Position, &mut Rotation, &mut Velocity)>() {
+        harness::model::stir(&mut t.0, &mut p.0, &mut r.0, &mut v.0);
     }
 }
 

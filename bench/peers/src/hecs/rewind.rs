@@ -1,6 +1,6 @@
 //! The Rewind rows: a full copy of the world for each tick, by column batches.
 
-use harness::model::{self, NUDGE};
+use harness::model::NUDGE;
 use harness::rewind::{Change, Recorder, Ring};
 use hecs::Archetype;
 
@@ -38,11 +38,7 @@ impl Recorder for Copied {
     fn tick(&mut self, change: Change<'_>) {
         let Self { world, entities, .. } = self;
         match change {
-            Change::Everything => {
-                for (t, p, r, v) in world.query_mut::<(&mut Transform, &mut Position, &mut Rotation, &mut Velocity)>() {
-                    model::stir(&mut t.0, &mut p.0, &mut r.0, &mut v.0);
-                }
-            }
+            Change::Everything => stir(world),
             Change::Positions => movement(world),
             Change::Nudge(picks) => {
                 picks.iter().for_each(|&pick| world.get::<&mut Position>(entities[pick]).unwrap().0 += NUDGE);
