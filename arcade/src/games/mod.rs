@@ -1,5 +1,6 @@
 //! The games, one folder each.
 
+pub mod asteroids;
 pub mod duel;
 pub mod jump;
 pub mod swarm;
@@ -21,6 +22,7 @@ macro_rules! games {
 
 games! {
     tanks::Tanks,
+    asteroids::Asteroids,
     jump::Jump,
     swarm::Swarm,
     duel::Duel,

@@ -31,6 +31,7 @@ impl Art {
             (Picture::SmallRock, frames(4, 32, &|canvas, shape| rock(canvas, 12.0, shape + 8))),
             (Picture::Explosion, frames(12, 96, &|canvas, frame| blast(canvas, frame as f32 / 12.0))),
             (Picture::Shield, frames(1, 64, &|canvas, _| shield(canvas))),
+            (Picture::Life, frames(1, 24, &|canvas, _| life(canvas))),
         ])
     }
 
@@ -47,9 +48,15 @@ fn glow(canvas: &mut Canvas, center: Vec2, radius: f32, color: Color, strength: 
     }
 }
 
+const HULL: [(f32, f32); 6] = [(18.0, 0.0), (-2.0, 7.0), (-13.0, 13.0), (-8.0, 0.0), (-13.0, -13.0), (-2.0, -7.0)];
+
+/// A small upright ship, for the scoreboard.
+fn life(canvas: &mut Canvas) {
+    canvas.polygon(&HULL.map(|(x, y)| vec2(y, -x) * 0.62), CYAN);
+}
+
 fn ship(canvas: &mut Canvas) {
-    let hull = [(18.0, 0.0), (-2.0, 7.0), (-13.0, 13.0), (-8.0, 0.0), (-13.0, -13.0), (-2.0, -7.0)];
-    let hull = hull.map(Vec2::from);
+    let hull = HULL.map(Vec2::from);
     canvas.outline(&hull, 5.0, CYAN.alpha(0.18));
     canvas.polygon(&hull, Color::hex(0xdfeaf7));
     canvas.polygon(&hull[..4], Color::hex(0x8fa6c4));

@@ -118,7 +118,7 @@ fn copies_of_a_scene_keep_to_themselves_and_unload_separately() {
 }
 
 #[test]
-fn hooks_see_the_scenes_resources_and_may_spawn_and_despawn_meanwhile() {
+fn hooks_may_spawn_and_despawn_meanwhile_and_the_scenes_resources_end_up_as_written() {
     let mut world = World::new();
     world.on_add(|_: &Turret, hook| {
         hook.resource_mut::<Score>().0 += 1;
@@ -129,7 +129,7 @@ fn hooks_see_the_scenes_resources_and_may_spawn_and_despawn_meanwhile() {
     world.spawn_scene(&registry().parse_scene("test.json", FORMAT_1).unwrap()).unwrap();
     let mut names: Vec<_> = world.entities().map(|entity| world.get::<Name>(entity).unwrap().as_str()).collect();
     names.sort_unstable();
-    assert_eq!((names, world.resource()), (vec!["bullet0", "wreck", "wreck"], &Score(9)));
+    assert_eq!((names, world.resource()), (vec!["bullet0", "wreck", "wreck"], &Score(7)));
 }
 
 #[test]

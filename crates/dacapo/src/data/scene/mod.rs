@@ -141,8 +141,11 @@ impl Scene {
 }
 
 impl World {
-    /// Adds a scene's resources, in place of any of the same types, and then its entities in the order written.
-    /// Hooks fire as for any other spawn. A scene can be added many times, and beside others.
+    /// Adds a scene's entities in the order written, and its resources in place of any of the same types.
+    /// A scene can be added many times, and beside others.
+    ///
+    /// Hooks fire as for any other spawn, and can use the scene's resources. Those end up as the scene gives
+    /// them, so a count that a hook keeps is not doubled when a dump is loaded.
     ///
     /// # Errors
     /// Only if a type's `Deserialize` refuses what it accepted when the scene was read. Nothing changes then.
@@ -150,10 +153,11 @@ impl World {
         let template = scene.template.clone();
         let (entities, reserved) = self.promise_ids(template.nodes.len());
         let drafts = template.drafts(&entities)?;
-        for (entry, value) in template.resources(&entities)? {
-            put_resource(self, entry, value);
-        }
+        let before = if self.hooks.any() { template.resources(&entities)? } else { Vec::new() };
+        let after = template.resources(&entities)?;
+        before.into_iter().for_each(|(entry, value)| put_resource(self, entry, value));
         self.hold_and_place(reserved, drafts)?;
+        after.into_iter().for_each(|(entry, value)| put_resource(self, entry, value));
         Ok(SpawnedScene { template, entities })
     }
 }
