@@ -74,7 +74,7 @@ impl Game for Asteroids {
 
     fn view() -> View<'static> {
         use view::*;
-        View::new().with(sky).with(sprites).with(sparks).with(shields).with(banner).with(scoreboard)
+        View::new().with(sky).with(wave_title).with(sprites).with(sparks).with(shields).with(game_over).with(scoreboard)
     }
 
     fn players(_: &World) -> usize {

@@ -44,8 +44,8 @@ impl Lens<'_> {
 
 pub fn sky(lens: Lens, time: Res<Time>, mut frame: ResMut<Frame>) {
     frame.clear(SPACE);
-    let (mut rng, camera) = (Rng::new(3), lens.camera());
-    for _ in 0..160 {
+    let (mut rng, camera) = (Rng::new(8), lens.camera());
+    for _ in 0..220 {
         let nearness = rng.float(0.2..1.0).powi(2);
         let at = (rng.point(SCREEN) - camera * nearness * 0.5).rem_euclid(SCREEN);
         let twinkle = direction(time.elapsed() as f32 * rng.float(0.5..2.5) + rng.angle()).x;
@@ -103,21 +103,19 @@ pub fn scoreboard(score: Res<Score>, wave: Res<Wave>, rocks: Res<RockCount>, mut
     }
 }
 
-pub fn banner(score: Res<Score>, wave: Res<Wave>, time: Res<Time>, wrecks: Query<&Wrecked>, mut frame: ResMut<Frame>) {
-    let middle = SCREEN / 2.0;
+pub fn wave_title(wave: Res<Wave>, time: Res<Time>, mut frame: ResMut<Frame>) {
+    let fade = (120.0 - time.tick().wrapping_sub(wave.began) as f32) / 40.0;
+    if fade > 0.0 {
+        let color = PALE.alpha(fade.min(1.0) * 0.7);
+        frame.text(format!("WAVE {}", wave.number), vec2(SCREEN.x / 2.0, 130.0), 44.0, Align::Center, color);
+    }
+}
+
+pub fn game_over(score: Res<Score>, wave: Res<Wave>, wrecks: Query<&Wrecked>, mut frame: ResMut<Frame>) {
     if score.lives > 0 {
-        let fade = (120.0 - time.tick().wrapping_sub(wave.began) as f32) / 40.0;
-        if fade > 0.0 {
-            frame.text(
-                format!("WAVE {}", wave.number),
-                middle - vec2(0.0, 110.0),
-                40.0,
-                Align::Center,
-                CYAN.alpha(fade),
-            );
-        }
         return;
     }
+    let middle = SCREEN / 2.0;
     let wait = wrecks.iter().map(|wrecked| wrecked.0).max().unwrap_or(0);
     let shown = (1.0 - wait as f32 / WRECKED_FOR as f32) * 2.0;
     frame.rect(middle, SCREEN, 0.0, SPACE.alpha(shown.min(1.0) * 0.6));
