@@ -9,12 +9,15 @@ macro_rules! pages {
 
 pages! {
     coming_from: "docs/coming-from.md",
+    determinism: "docs/determinism.md",
     events: "docs/events.md",
+    formats: "docs/formats.md",
     outside_state: "docs/outside-state.md",
     queries: "docs/queries.md",
     readme: "README.md",
     relations: "docs/relations.md",
     rewinding: "docs/rewinding.md",
+    saves: "docs/saves.md",
     schedules: "docs/schedules.md",
     world: "docs/world.md",
 }

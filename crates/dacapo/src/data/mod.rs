@@ -35,7 +35,7 @@ pub use serde_json::{Value, json};
 
 /// What this project's benchmark and fuzz targets need.
 pub(crate) mod private {
-    pub use super::binary::{Decoder, Encoder, decoder, encoder, reseal};
+    pub use super::binary::reseal;
     pub use super::hash::{append_hashed, hash_bytes, hash_of};
 
     /// What the inspector needs.

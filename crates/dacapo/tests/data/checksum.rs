@@ -24,6 +24,34 @@ fn a_world_with_usizes_nans_and_maps_has_one_pinned_checksum() {
     assert_eq!(format!("{:016x}", sum(&mut world)), "3173a3020c433ce4");
 }
 
+/// The sum is worked out here from `docs/formats.md` alone.
+#[test]
+fn the_checksum_is_as_specified() {
+    let hash = |parts: &[&[u8]]| dacapo::__private::hash_bytes(0, &parts.concat()).to_le_bytes();
+    let word = u64::to_le_bytes;
+    let text = |text: &str| [&word(text.len() as u64), text.as_bytes()].concat();
+    let group = |place: [u8; 8], name, part, rows, values: &[u8]| {
+        hash(&[&hash(&[&place, &text(name), &text(part)]), &word(0), &word(rows), values])
+    };
+    let mut world = World::new();
+    let spawned = world.spawn_batch([Position { x: 1.0, y: 2.0 }; 2]);
+    world.despawn(spawned[0]).and(world.disable::<Position>(spawned[1])).unwrap();
+    world.insert(spawned[1], Name::new("orc")).unwrap();
+
+    let table = hash(&[&word(1), &text("position")]);
+    let terms = [
+        group(word(0), "", "generations", 0b11, &[2, 0, 0, 0, 1, 0, 0, 0]),
+        group(word(0), "", "free", 1, &[0; 4]),
+        group(table, "", "entities", 1, &[1, 0, 0, 0]),
+        group(table, "position", "values", 1, [1.0, 2.0].map(f32::to_le_bytes).as_flattened()),
+        group(table, "position", "disabled", 1, &word(1)),
+        group(word(0), "name", "values", 0b10, &text("orc")),
+        group(word(0), "dacapo:time", "resource", 1, &[0; 20]),
+        hash(&[&text("live"), &word(1), &table]),
+    ];
+    assert_eq!(sum(&mut world), terms.into_iter().map(u64::from_le_bytes).fold(0, u64::wrapping_add));
+}
+
 #[test]
 fn every_nan_is_the_same_and_equal_maps_are_the_same() {
     let sums = [(f32::NAN, [0, 1, 2, 3, 4, 5]), (-f32::NAN, [5, 2, 4, 1, 3, 0])].map(|(x, order)| {

@@ -107,6 +107,12 @@ fn a_field_that_was_removed_or_renamed_is_never_lost_in_silence() {
         #[serde(default)]
         z: f32,
     }
+    #[derive(Component, Clone, Debug, Serialize, Deserialize)]
+    struct Wrapped {
+        #[serde(flatten)]
+        flat: Flat,
+    }
+    says(load(|registry| registry.component::<Wrapped>("position")).unwrap_err(), &["no field `y`"]);
     says(load(|registry| registry.component::<Flat>("position")).unwrap_err(), &["no field `y`", "Registry::upgrade"]);
     says(load(|registry| registry.component::<Turned>("position")).unwrap_err(), &["no field `y`"]);
 }

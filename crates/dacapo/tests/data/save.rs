@@ -4,7 +4,7 @@ use dacapo::data::DataErrorKind;
 use dacapo::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{self, Bag, Dice, Health, Hit, Position};
+use crate::game::{self, Bag, Dice, Health, Hit, Plan, Position};
 use crate::{reloaded, says, scratch};
 
 #[derive(Component, Clone)]
@@ -136,6 +136,52 @@ fn every_float_survives_a_save_bit_for_bit() {
     for (entity, x) in spawned.into_iter().zip(floats) {
         assert_eq!(other.get::<Position>(entity).unwrap().x.to_bits(), x.to_bits());
     }
+}
+
+#[test]
+fn tagged_untagged_and_flattened_types_survive_a_save() {
+    #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Order {
+        Halt,
+        Guard { whom: Entity, range: f32 },
+    }
+    #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Amount {
+        Exactly(i64),
+        Between(f32, f32),
+    }
+    #[derive(Component, Clone, PartialEq, Debug, Serialize, Deserialize)]
+    struct Unit {
+        #[serde(flatten)]
+        place: Position,
+        orders: Vec<Order>,
+        amounts: [Amount; 2],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        badge: Option<char>,
+    }
+    let (mut registry, mut world) = (Registry::new(), World::new());
+    let orders = vec![Order::Halt, Order::Guard { whom: world.spawn(()), range: f32::INFINITY }];
+    let amounts = [Amount::Exactly(-300), Amount::Between(0.1, 2.0)];
+    let unit = Unit { place: Position { x: 0.3, y: -1.0 }, orders, amounts, badge: None };
+    let spawned = world.spawn_batch([unit.clone(), Unit { badge: Some('é'), ..unit }]);
+    let other = reloaded(registry.component::<Unit>("unit"), &world);
+    spawned.into_iter().for_each(|entity| assert_eq!(other.get::<Unit>(entity), world.get(entity)));
+}
+
+#[test]
+fn the_deepest_value_that_is_saved_is_loaded() {
+    let (registry, mut world, mut plan) = (game::registry(), World::new(), Plan::Wait);
+    let holder = world.spawn(());
+    for level in 1..=64 {
+        plan = Plan::Then(Box::new(plan), Box::default());
+        world.insert(holder, Bag { plan: plan.clone(), ..Bag::default() }).unwrap();
+        if level == 63 {
+            assert_eq!(reloaded(&registry, &world).get::<Bag>(holder), world.get(holder));
+        }
+    }
+    assert_eq!(registry.save_bytes(&world).unwrap_err().kind(), DataErrorKind::Limit);
 }
 
 #[test]

@@ -2,11 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use serde::Deserialize;
-
 use crate::component::Info;
 use crate::data::Registry;
-use crate::data::binary::{Input, decoder};
+use crate::data::binary::{Input, decode_one};
 use crate::data::entry::{Entry, Role};
 use crate::data::error::{DataError, Result, quote};
 use crate::data::events::{Header, Span};
@@ -157,7 +155,7 @@ impl<'a> Reader<'a> {
 /// Also returns how many events there are.
 fn channel_header(bytes: &[u8], now: u64) -> Option<(Header, Vec<Span>, usize)> {
     type Written = (u64, Retention, Positions, Vec<(u64, f64, usize)>);
-    let (start, retention, readers, ticks) = Written::deserialize(&mut decoder(bytes)).ok()?;
+    let (start, retention, readers, ticks) = decode_one::<Written>(bytes)?;
     let spans: Vec<_> = ticks.into_iter().map(|(tick, elapsed, count)| Span { tick, elapsed, count }).collect();
     let count = spans.iter().try_fold(0_usize, |sum, span| sum.checked_add(span.count))?;
     // Half of the numbers are left unused, so that sending can never run out of them.
