@@ -7,6 +7,9 @@
 //! - A system is a function that takes [`Query`]s and other [`SystemParam`]s. A [`Schedule`] runs systems to
 //!   advance the world by a tick, and a [`View`] runs those that draw it.
 //! - A [`History`] records ticks and rewinds to them.
+//!
+//! Whatever these pages do not show is not part of the API, and may change in any release. That includes the
+//! hidden items of traits such as [`Component`] and [`QueryData`]: implement those only by deriving them.
 
 mod component;
 #[cfg(feature = "serde")]

@@ -89,7 +89,6 @@ impl Traits {
 pub struct Spec<T: 'static> {
     pub(crate) traits: Traits,
     /// The type's `Default`, where the derive could see that it has one.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     pub(crate) default: Option<fn() -> T>,
     pub(crate) memo: Option<&'static Memo<T>>,
     /// Invariant, so that one type's specification can never stand for another's.

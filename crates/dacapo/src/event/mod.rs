@@ -6,7 +6,9 @@ mod positions;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub(crate) use channel::{Channel, ChannelOps, Chunk};
+#[cfg(feature = "serde")]
+pub(crate) use channel::Chunk;
+pub(crate) use channel::{Channel, ChannelOps};
 pub(crate) use positions::{ChangeClock, Positions, ViewPositions};
 
 use crate::component::Component;

@@ -47,7 +47,7 @@ struct Step {
 }
 
 impl History {
-    /// Keeps the last `ticks` records, and at least one.
+    /// Keeps the last `ticks` records, and at least one. Nothing is reserved, so `usize::MAX` gives unlimited undo.
     pub fn new(ticks: usize) -> Self {
         Self { entries: VecDeque::new(), capacity: ticks.max(1), budget: None }
     }

@@ -129,11 +129,13 @@ macro_rules! tuple {
 for_tuples!(tuple);
 
 /// A term that yields whether the entity has an enabled `T`. It borrows nothing.
+#[derive(Debug)]
 pub struct Has<T>(PhantomData<T>);
 
 /// Makes a term or a filter see disabled components: `IncludeDisabled<&mut Motion>`.
 ///
 /// `IncludeDisabled<Without<T>>` matches only the entities that have no `T` at all.
+#[derive(Debug)]
 pub struct IncludeDisabled<Q>(PhantomData<Q>);
 
 /// A term like `&mut T`, for systems that look at many values and write few.

@@ -23,12 +23,15 @@ pub trait QueryFilter {
 }
 
 /// Matches the entities that have an enabled `T`.
+#[derive(Debug)]
 pub struct With<T>(PhantomData<T>);
 
 /// Matches the entities that have no `T`, or a disabled one.
+#[derive(Debug)]
 pub struct Without<T>(PhantomData<T>);
 
 /// Matches the entities that match at least one of a tuple of filters.
+#[derive(Debug)]
 pub struct Or<F>(PhantomData<F>);
 
 /// Matches the entities whose enabled `T` is new, or has a different value, since this system last ran.
@@ -49,10 +52,12 @@ pub struct Or<F>(PhantomData<F>);
 /// }
 /// # World::new().run(announce).unwrap();
 /// ```
+#[derive(Debug)]
 pub struct Changed<T>(PhantomData<T>);
 
 /// Matches the entities that gained their enabled `T` since this system last ran. Replacing a `T` is a
 /// change, not an addition. The terms are those of [`Changed`].
+#[derive(Debug)]
 pub struct Added<T>(PhantomData<T>);
 
 impl<T: Component> QueryFilter for With<T> {

@@ -290,9 +290,9 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         let mut runs = self.runs::<true>();
         let all: Vec<(_, _, Range<usize>)> =
             std::iter::from_fn(|| runs.next().map(|run| (runs.fetch.0, runs.slots, run))).collect();
-        // SAFETY: every row matches and was stamped. A pair is of two different rows, and its items cannot
-        // outlive the call, because `visit` takes any lifetime.
         let item = |fetch, slots: &[u32], row| {
+            // SAFETY: every row matches and was stamped. A pair is of two different rows, and its items cannot
+            // outlive the call, because `visit` takes any lifetime.
             D::item(unsafe { D::Term::item(fetch, Spot { row, slot: slots[row] as usize }) })
         };
         for (at, (fetch, slots, run)) in all.iter().enumerate() {

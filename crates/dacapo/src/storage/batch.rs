@@ -4,7 +4,9 @@
 use std::ptr;
 
 use super::tables::BARE;
-use super::{Part, Sink, Store, Supply, Values};
+use super::{Part, Sink, Store};
+#[cfg(feature = "serde")]
+use super::{Supply, Values};
 use crate::component::{Component, Parts, Shape};
 use crate::entity::Entity;
 use crate::vector::vectorised;
@@ -131,6 +133,7 @@ impl Store {
 
     /// Spawns `count` entities with clones of `values`, whose shape must pass [`can_batch`](Self::can_batch).
     /// If a clone panics, none is spawned.
+    #[cfg(feature = "serde")]
     pub(crate) fn spawn_clones(&mut self, values: &Values, count: usize, spawned: &mut Vec<Entity>) {
         /// Drops the columns of clones that were finished before one panicked.
         struct Unfinished<'a>(&'a Values, Vec<*mut u8>, usize);

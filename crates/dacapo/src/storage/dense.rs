@@ -101,6 +101,7 @@ unsafe impl Rows for Dense {
         self.len = extent;
     }
 
+    #[cfg(feature = "serde")]
     fn bytes(&self) -> usize {
         self.capacity * self.kind.size()
     }
@@ -140,6 +141,7 @@ impl Column<Dense> {
     }
 
     /// All rows, which must be `T`s.
+    #[cfg(feature = "serde")]
     pub(crate) fn as_slice<T: 'static>(&self) -> &[T] {
         assert!(self.rows.kind.is::<T>());
         // SAFETY: the type was checked, and the first `len` rows hold values.

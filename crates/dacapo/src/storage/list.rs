@@ -19,6 +19,7 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         Self { column: Column::new(const { &Kind::copied::<T>() }), values: PhantomData }
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn column(&self) -> &Column<Dense> {
         &self.column
     }
@@ -28,6 +29,7 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         &mut self.column
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn observe(&mut self) -> u64 {
         self.column.observe()
     }

@@ -58,7 +58,7 @@ pub(crate) use paged::Paged;
 #[cfg(feature = "serde")]
 pub(crate) use pile::{AnyValue, Pile};
 pub(crate) use resources::Resources;
-pub(crate) use rewind::{Rewind, Staged};
+pub(crate) use rewind::Rewind;
 pub(crate) use stamps::Stamps;
 pub(crate) use store::Store;
 pub(crate) use tables::Tables;

@@ -103,6 +103,7 @@ unsafe impl Rows for Paged {
         }
     }
 
+    #[cfg(feature = "serde")]
     fn bytes(&self) -> usize {
         let used = self.pages.iter().filter(|page| !page.values.is_null()).count();
         self.pages.capacity() * size_of::<Page>() + used * BLOCK * self.kind.size()

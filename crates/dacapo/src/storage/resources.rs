@@ -1,9 +1,12 @@
 //! The values that a world has one of. Each is a column of at most one row.
 #![allow(unsafe_code)]
 
+#[cfg(feature = "serde")]
 use std::any::Any;
 
-use super::{ByType, Dense, Field, Losses, Rows, Stamps};
+use super::{ByType, Dense, Losses, Stamps};
+#[cfg(feature = "serde")]
+use super::{Field, Rows};
 use crate::component::{Info, Resource};
 use crate::entity::Entity;
 
@@ -39,6 +42,7 @@ impl Resources {
         Some(unsafe { &mut *value })
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn get_any(&self, info: &Info) -> Option<&dyn Any> {
         self.0.get(info)?.values.get_any(0)
     }
@@ -69,6 +73,7 @@ impl Resources {
     }
 
     /// The fields that hold a value, in no meaningful order.
+    #[cfg(feature = "serde")]
     pub(crate) fn present(&self) -> impl Iterator<Item = &Field<Dense>> {
         self.0.fields.iter().filter(|field| field.values.rows().count() > 0)
     }

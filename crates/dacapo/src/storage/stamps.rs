@@ -102,6 +102,7 @@ impl Stamps {
         dirty
     }
 
+    #[cfg(feature = "serde")]
     pub(super) fn bytes(&self) -> usize {
         (self.blocks.capacity() + self.groups.capacity()) * size_of::<u64>()
     }

@@ -134,6 +134,7 @@ impl Values {
     }
 
     /// A copy of the list, all of whose types must be clonable.
+    #[cfg(feature = "serde")]
     pub(crate) fn duplicate(&self) -> Self {
         let mut copy = Self::default();
         self.iter().for_each(|(tag, value)| copy.push_clone(tag.info, value, tag.enabled));

@@ -14,6 +14,7 @@ use crate::world::World;
 /// A function with its type erased, which returns a `V` on success.
 pub(super) trait Body<V>: Send + Sync {
     fn run(&self, world: &mut World, context: &Context) -> Result<V>;
+    #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
     fn start(&self, world: &mut World, context: &Context) -> Result<Box<dyn Job + '_>>;
 }
 

@@ -198,3 +198,9 @@ impl World {
         }
     }
 }
+
+impl std::fmt::Debug for Hook<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Hook").field("entity", &self.entity).finish_non_exhaustive()
+    }
+}

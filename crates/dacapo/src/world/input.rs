@@ -24,10 +24,6 @@ impl Inputs {
                 .help("a world has one input type; use a struct or an enum for several kinds")
         })
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
 }
 
 impl World {

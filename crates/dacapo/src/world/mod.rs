@@ -22,7 +22,7 @@ pub(crate) use commands::Queue;
 pub use entity_ref::{ComponentInfo, EntityRef};
 pub use hooks::Hook;
 pub(crate) use input::Inputs;
-pub(crate) use journal::{Journal, LastTick};
+pub(crate) use journal::Journal;
 pub use later::ParCommands;
 pub(crate) use resources::{assert_unmanaged, missing_resource};
 pub(crate) use structure::Strictness;

@@ -83,6 +83,7 @@ impl World {
     }
 
     /// Spawns `count` entities with clones of `values`, which must all be clonable.
+    #[cfg(feature = "serde")]
     pub(crate) fn spawn_clones(&mut self, values: &Values, count: usize) -> Result<Vec<Entity>> {
         let (shape, mut spawned) = (values.shape(), Vec::new());
         if count > 1 && Store::can_batch(&shape) && !self.hooks.watch_any(&shape) {
