@@ -60,7 +60,7 @@ impl Info {
         };
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            loss_matters: traits.kind.needs_drop() || traits.is_observed(),
+            loss_matters: traits.kind.needs_drop() || traits.tracking.is_some() || traits.index.is_some(),
             companions: traits.tracking.map(|tracking| [tracking.kept, Kind::plain::<Marks>()].map(companion)),
             traits: *traits,
             name: short_name(path),

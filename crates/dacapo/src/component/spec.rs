@@ -36,8 +36,7 @@ pub(crate) struct RelationOps {
 pub(crate) struct Tracking {
     /// The kind of the kept copy.
     pub kept: Kind,
-    pub compare: fn(Block<'_>, Block<'_>) -> (u64, u64),
-    pub keep: fn(Block<'_>, BlockMut<'_>, u64),
+    pub sweep: fn(Block<'_>, [BlockMut<'_>; 2], u64) -> u64,
     pub report_removal: fn(&mut Resources, Entity),
 }
 
@@ -174,8 +173,7 @@ impl<T: Send + Sync + 'static> Spec<T> {
     {
         self.traits.tracking = Some(Tracking {
             kept: Kind::optional::<T>(&self.traits.kind),
-            compare: storage::compare_rows::<T>,
-            keep: storage::keep_rows::<T>,
+            sweep: storage::sweep_rows::<T>,
             report_removal: |resources, entity| event::send(resources, Removed::<T>::new(entity)),
         });
         self

@@ -27,6 +27,9 @@ use crate::world::{Inputs, World};
 pub struct History {
     /// By rising tick.
     entries: VecDeque<Entry>,
+    /// Records of a future that was played over. One is dropped with each new record, which so finds its
+    /// buffers ready, and no tick pays for dropping them all. A history with a budget keeps none.
+    abandoned: Vec<Snapshot>,
     capacity: usize,
     /// The most bytes to hold, and how many are held. Without a budget they are counted only on request.
     budget: Option<(usize, usize)>,
@@ -49,12 +52,12 @@ struct Step {
 impl History {
     /// Keeps the last `ticks` records, and at least one. Nothing is reserved, so `usize::MAX` gives unlimited undo.
     pub fn new(ticks: usize) -> Self {
-        Self { entries: VecDeque::new(), capacity: ticks.max(1), budget: None }
+        Self { entries: VecDeque::new(), abandoned: Vec::new(), capacity: ticks.max(1), budget: None }
     }
 
     /// Keeps as many records as fit in this many [`bytes`](Self::bytes), and at least one.
     pub fn with_budget(bytes: usize) -> Self {
-        Self { entries: VecDeque::new(), capacity: usize::MAX, budget: Some((bytes, 0)) }
+        Self { entries: VecDeque::new(), abandoned: Vec::new(), capacity: usize::MAX, budget: Some((bytes, 0)) }
     }
 
     /// Records the world as it is, under its tick, with the input of the tick that led here.
@@ -79,7 +82,9 @@ impl History {
             if dropped.snapshot.tick() == snapshot.tick() && !ran_since {
                 step = dropped.step.or(step);
             }
+            self.abandoned.extend(self.budget.is_none().then_some(dropped.snapshot));
         }
+        self.abandoned.pop();
         if let Some((_, held)) = &mut self.budget {
             *held += size_of::<Entry>() + snapshot.bytes_beyond(self.entries.back().map(|newest| &newest.snapshot));
         }
@@ -226,17 +231,19 @@ impl History {
     /// Drops every record. The history can then serve any world.
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.abandoned.clear();
         self.budget = self.budget.map(|(most, _)| (most, 0));
     }
 
     /// The memory that the records hold, counting once what they share. Heap data counts where its type
     /// implements [`HeapSize`](crate::HeapSize).
     pub fn bytes(&self) -> usize {
-        let entry = |at: usize| {
-            let before = at.checked_sub(1).map(|before| &self.entries[before].snapshot);
-            size_of::<Entry>() + self.entries[at].snapshot.bytes_beyond(before)
+        let count = || {
+            let snapshots = self.entries.iter().map(|entry| &entry.snapshot).chain(self.abandoned.iter().rev());
+            let before = [None].into_iter().chain(snapshots.clone().map(Some));
+            snapshots.zip(before).map(|(snapshot, before)| size_of::<Entry>() + snapshot.bytes_beyond(before)).sum()
         };
-        self.budget.map_or_else(|| (0..self.len()).map(entry).sum(), |(_, held)| held)
+        self.budget.map_or_else(count, |(_, held)| held)
     }
 
     #[cold]

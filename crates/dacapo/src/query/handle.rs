@@ -305,12 +305,26 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         }
     }
 
-    /// Every match's handle, in the order of visits.
-    pub(crate) fn for_each_entity(&self, mut visit: impl FnMut(Entity)) {
+    /// The slots of each run of matches, and whether they are of cosmetic entities.
+    pub(crate) fn for_each_run(&self, mut visit: impl FnMut(bool, &[u32])) {
         let mut runs = self.runs::<false>();
         while let Some(run) = runs.next() {
-            runs.slots[run].iter().for_each(|&slot| visit(runs.store().entities.occupant(slot)));
+            visit(std::ptr::eq(runs.store(), &self.scope.world.cosmetic), &runs.slots[run]);
         }
+    }
+
+    /// [`get_mut`](Self::get_mut) for whichever entity is in a slot.
+    #[inline(always)]
+    pub(crate) fn at_slot_mut(&mut self, cosmetic: bool, index: u32) -> Option<D::Item<'_>> {
+        if cosmetic {
+            std::hint::cold_path();
+            return self.get_mut(self.scope.world.cosmetic.entities.occupant(index));
+        }
+        let slot = self.scope.world.state.entities.slots.get(index as usize).filter(|slot| slot.is_occupied())?;
+        let spot = Spot { row: slot.row as usize, slot: index as usize };
+        let fetch = <Terms<D, F>>::fetch(&self.state, slot.table, false);
+        // SAFETY: the spot is an occupied slot's row and matches, and the query is borrowed mutably.
+        <Terms<D, F>>::test(&fetch, spot).then(|| unsafe { Self::item_at(&(fetch, spot)) })
     }
 
     pub(crate) fn world(&self) -> &'w World {

@@ -2,6 +2,7 @@
 
 use crate::component::{Info, Relation};
 use crate::query::{Query, QueryData, QueryFilter};
+use crate::storage::{Link, NONE};
 
 impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// Visits each match after its target in `R`, and passes down what `visit` returned for that target.
@@ -22,30 +23,47 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// # World::new().run(propagate).unwrap();
     /// ```
     pub fn walk<R: Relation, A>(&mut self, mut visit: impl FnMut(D::Item<'_>, Option<&A>) -> A) {
-        let (world, mut roots) = (self.world(), Vec::new());
-        let relations = world.relations::<R>();
-        self.for_each_entity(|entity| {
-            roots.extend(relations.target(entity).is_none_or(|above| !self.contains(above)).then_some(entity))
+        let world = self.world();
+        let links = [&world.state, &world.cosmetic].map(|store| store.links(Info::of::<R>()));
+        let (mut roots, mut unvisited) = (Vec::new(), 0);
+        self.for_each_run(|cosmetic, slots| {
+            let is_root = |&slot: &u32| links[usize::from(cosmetic)].and_then(|links| links.target(slot)).is_none();
+            roots.extend(slots.iter().copied().filter(is_root).map(|slot| (cosmetic, slot)));
+            unvisited += slots.len();
         });
-
-        // For each level: what was passed down, the first source, and the next one to visit.
-        let mut path: Vec<(A, u32, Option<u32>)> = Vec::new();
-        for root in roots {
-            let store = world.store(root);
-            let Some(passed) = self.get_mut(root).map(|item| visit(item, None)) else { continue };
-            let Some(links) = store.links(Info::of::<R>()) else { continue };
-            path.extend(links.first_source(root.slot() as u32).map(|first| (passed, first, Some(first))));
-            while let Some((passed, first, next)) = path.last_mut() {
-                let Some(slot) = *next else {
-                    path.pop();
-                    continue;
-                };
-                *next = Some(links.get(slot).next).filter(|next| next != first);
-                if let Some(item) = self.get_mut(store.entities.occupant(slot)) {
-                    let passed = visit(item, Some(passed));
-                    path.extend(links.first_source(slot).map(|first| (passed, first, Some(first))));
+        // For each level above: what was passed down, the first source, and the next one to visit.
+        let mut path: Vec<(Option<A>, u32, u32)> = Vec::new();
+        for looking_for_strays in [false, true] {
+            for (cosmetic, root) in roots.drain(..) {
+                let links = links[usize::from(cosmetic)];
+                let (mut passed, mut first, mut next) = (None, NONE, root);
+                loop {
+                    if next == NONE {
+                        let Some(above) = path.pop() else { break };
+                        (passed, first, next) = above;
+                        continue;
+                    }
+                    let (slot, link) = (next, links.map_or(Link::UNLINKED, |links| links.get(next)));
+                    next = if first == NONE || link.next == first { NONE } else { link.next };
+                    let Some(item) = self.at_slot_mut(cosmetic, slot) else { continue };
+                    let own = visit(item, passed.as_ref());
+                    unvisited -= 1;
+                    if link.first != NONE {
+                        path.push((passed.replace(own), first, next));
+                        (first, next) = (link.first, link.first);
+                    }
                 }
             }
+            if unvisited == 0 || looking_for_strays {
+                return;
+            }
+            // Only now is it worth asking of each match whether its target matches too.
+            self.for_each_run(|cosmetic, slots| {
+                let store = if cosmetic { &world.cosmetic } else { &world.state };
+                let target = |slot| Some(store.entities.occupant(links[usize::from(cosmetic)]?.target(slot)?));
+                let strays = slots.iter().filter(|&&slot| target(slot).is_some_and(|target| !self.contains(target)));
+                roots.extend(strays.map(|&slot| (cosmetic, slot)));
+            });
         }
     }
 }

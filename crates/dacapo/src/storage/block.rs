@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
 
-use super::{Kind, bits};
+use super::{Kind, Stamps, bits};
 
 /// Up to 64 values, of which `rows` are present.
 #[derive(Clone, Copy)]
@@ -64,21 +64,32 @@ impl<'a> Block<'a> {
     }
 }
 
-/// A block that has been stamped and may be written.
-pub struct BlockMut<'a>(Block<'a>);
+/// A block that may be written. It is stamped when rows are borrowed for that.
+pub struct BlockMut<'a> {
+    block: Block<'a>,
+    stamps: &'a Stamps,
+    index: usize,
+}
 
 impl<'a> BlockMut<'a> {
     /// # Safety
-    /// Nothing else reaches the block's values during `'a`, and its pointer may write them.
+    /// Nothing else reaches the block's values during `'a`, and its pointer may write them. It is block `index`
+    /// of the column that has these stamps.
     #[inline]
-    pub(super) unsafe fn new(block: Block<'a>) -> Self {
-        Self(block)
+    pub(super) unsafe fn new(block: Block<'a>, stamps: &'a Stamps, index: usize) -> Self {
+        Self { block, stamps, index }
+    }
+
+    #[inline]
+    pub(crate) fn as_block(&self) -> Block<'_> {
+        self.block
     }
 
     /// A run of rows, which must all be present and be `T`s.
     #[inline]
     pub(crate) fn slice<T: 'static>(&mut self, run: Range<usize>) -> &mut [T] {
+        self.stamps.touch(self.index);
         // SAFETY: as in `Block::slice`; this view is the only one, and is borrowed mutably.
-        unsafe { slice::from_raw_parts_mut(self.0.run_ptr(&run), run.len()) }
+        unsafe { slice::from_raw_parts_mut(self.block.run_ptr(&run), run.len()) }
     }
 }

@@ -92,9 +92,8 @@ impl<R: Rows> Column<R> {
 
     #[inline]
     pub(crate) fn block_mut(&mut self, index: usize) -> BlockMut<'_> {
-        self.stamps.touch(index);
         // SAFETY: the column is borrowed mutably, and `Rows` gives pointers that may write.
-        unsafe { BlockMut::new(self.block(index)) }
+        unsafe { BlockMut::new(self.block(index), &self.stamps, index) }
     }
 
     pub(crate) fn get_any(&self, row: usize) -> Option<&dyn Any> {

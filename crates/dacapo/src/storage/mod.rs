@@ -52,7 +52,7 @@ pub(crate) use index::{AnyIndex, ValueIndex};
 pub(crate) use kind::Kind;
 #[cfg(feature = "serde")]
 pub(crate) use links::Link;
-pub(crate) use links::Links;
+pub(crate) use links::{Link, Links};
 pub(crate) use list::List;
 pub(crate) use paged::Paged;
 #[cfg(feature = "serde")]
@@ -62,7 +62,7 @@ pub(crate) use rewind::Rewind;
 pub(crate) use stamps::Stamps;
 pub(crate) use store::Store;
 pub(crate) use tables::Tables;
-pub(crate) use tracking::{Marks, Summary, Watch, compare_rows, keep_rows};
+pub(crate) use tracking::{Marks, Summary, Watch, sweep_rows};
 pub(crate) use values::{Part, Sink, Supply, Values};
 
 /// In a list of indices: there is none.

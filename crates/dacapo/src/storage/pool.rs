@@ -4,6 +4,7 @@
 //! one lock is several times quicker than an `Arc` for each block.
 #![allow(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -24,8 +25,8 @@ struct Books {
     /// How many nodes hold each buffer, by its id.
     holders: Vec<u32>,
     unused_ids: Vec<u32>,
-    /// Buffers with no values in them, by class.
-    spare: [Vec<Entry>; CLASSES],
+    /// Buffers with no values in them, by class. First in, first out keeps neighbouring blocks neighbours.
+    spare: [VecDeque<Entry>; CLASSES],
     /// Buffers taken for the latest snapshot.
     taken: usize,
     /// How many spare buffers of a class to keep: a little more than recent snapshots took.
@@ -74,7 +75,7 @@ impl Books {
     #[inline]
     fn take(&mut self, kind: &Kind, rows: u64) -> Entry {
         let class = bits::span(rows).next_power_of_two().trailing_zeros() as usize;
-        let entry = self.spare[class].pop().unwrap_or_else(|| {
+        let entry = self.spare[class].pop_front().unwrap_or_else(|| {
             let id = self.unused_ids.pop().unwrap_or_else(|| {
                 self.holders.push(0);
                 u32::try_from(self.holders.len() - 1).expect("fewer than 2^32 blocks")
@@ -92,7 +93,7 @@ impl Books {
     unsafe fn give_back(&mut self, kind: &Kind, entry: Entry) {
         let spare = &mut self.spare[usize::from(entry.class)];
         if spare.len() < self.wanted {
-            spare.push(Entry { rows: 0, ..entry });
+            spare.push_back(Entry { rows: 0, ..entry });
         } else {
             self.unused_ids.push(entry.id);
             // SAFETY: `take` allocated it with this layout, and nothing holds it.

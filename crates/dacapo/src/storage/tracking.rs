@@ -58,20 +58,35 @@ impl Watch {
     }
 }
 
-/// The rows that differ from their kept copy, and those of them that have none yet.
-pub(crate) fn compare_rows<T: PartialEq + Debug + 'static>(values: Block<'_>, kept: Block<'_>) -> (u64, u64) {
-    let (mut changed, mut added) = (0, 0);
-    for (first, run) in values.runs::<T>() {
-        let kept = kept.slice::<Option<T>>(first..first + run.len());
-        for (row, (value, kept)) in (first..).zip(run.iter().zip(kept)) {
-            match kept {
-                Some(kept) if value == kept || same_despite_nan(value, kept) => {}
-                Some(_) => changed |= 1 << row,
-                None => added |= 1 << row,
+/// Copies the rows of a block that differ from their kept copy, marks them with `number`, and returns them.
+pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
+    values: Block<'_>,
+    [mut kept, mut marks]: [BlockMut<'_>; 2],
+    number: u64,
+) -> u64 {
+    let same =
+        |value: &T, kept: &Option<T>| kept.as_ref().is_some_and(|kept| value == kept || same_despite_nan(value, kept));
+    let mut changed = 0;
+    for run in bits::runs(values.rows()) {
+        // Nothing is borrowed mutably, and so stamped, until a row differs.
+        let mut pairs = values.slice::<T>(run.clone()).iter().zip(kept.as_block().slice(run.clone()));
+        let Some(skipped) = pairs.position(|(value, kept)| !same(value, kept)) else { continue };
+        let rest = run.start + skipped..run.end;
+        let companions = kept.slice::<Option<T>>(rest.clone()).iter_mut().zip(marks.slice::<Marks>(rest.clone()));
+        let mut bit = 1 << rest.start;
+        for (value, (kept, marks)) in values.slice::<T>(rest).iter().zip(companions) {
+            if !same(value, kept) {
+                match kept {
+                    Some(kept) => kept.clone_from(value),
+                    None => (*kept, marks.added) = (Some(value.clone()), number),
+                }
+                marks.changed = number;
+                changed |= bit;
             }
+            bit <<= 1;
         }
     }
-    (changed | added, added)
+    changed
 }
 
 /// A value with a NaN in it equals nothing, not even itself. Two such values are told apart by how they print.
@@ -83,15 +98,6 @@ fn same_despite_nan<T: PartialEq + Debug>(value: &T, kept: &T) -> bool {
         format!("{one:?}") == format!("{other:?}")
     }
     kept != kept && value != value && print_alike(value, kept)
-}
-
-/// Copies `rows` of the values over their kept copies.
-pub(crate) fn keep_rows<T: Clone + 'static>(values: Block<'_>, mut kept: BlockMut<'_>, rows: u64) {
-    for run in bits::runs(rows) {
-        for (kept, value) in kept.slice::<Option<T>>(run.clone()).iter_mut().zip(values.slice::<T>(run)) {
-            *kept = Some(value.clone());
-        }
-    }
 }
 
 /// Brings the summaries of a field of marks up to date with rows that moved or were restored.
@@ -120,17 +126,10 @@ fn sweep<R: Rows>([values, kept, marks]: [&mut Field<R>; 3], number: u64) -> boo
         // A restore can change the kept copy alone.
         let dirty = values.stamps().dirty_in_group(group, values_seen) | kept.stamps().dirty_in_group(group, kept_seen);
         for block in bits::ones(dirty & bits::low(values.blocks() - group * BLOCK)).map(|at| group * BLOCK + at) {
-            let (changed, added) = (tracking.compare)(values.block(block), kept.block(block));
+            let companions = [kept.block_mut(block), marks.values.block_mut(block)];
+            let changed = (tracking.sweep)(values.block(block), companions, number);
             if changed == 0 {
                 continue;
-            }
-            (tracking.keep)(values.block(block), kept.block_mut(block), changed);
-            let mut rows = marks.values.block_mut(block);
-            for run in bits::runs(changed) {
-                rows.slice::<Marks>(run).iter_mut().for_each(|marks| marks.changed = number);
-            }
-            for run in bits::runs(added) {
-                rows.slice::<Marks>(run).iter_mut().for_each(|marks| marks.added = number);
             }
             let summary = &mut watch.blocks[block];
             *summary = Summary { newest: number, rows: changed, older: summary.newest };

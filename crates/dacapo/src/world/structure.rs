@@ -282,7 +282,9 @@ impl World {
                 dangling.push(info);
             }
         }
-        self.report(None, Some((entity, shape)));
+        if self.hooks.any() || !self.lost.is_empty() || shape.infos.iter().any(|info| info.index.is_some()) {
+            self.report(None, Some((entity, shape)));
+        }
         for info in dangling {
             let value = self.store(entity).get_any(info, entity);
             let Some(relation) =
