@@ -114,20 +114,20 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
 
     #[inline(always)]
     pub(super) fn runs<const STAMP: bool>(&self) -> Runs<'_, Terms<D, F>, STAMP> {
-        let (first, then) = self.spans();
-        Runs::new(self.scope, <Terms<D, F>>::state(self.scope, first.store), first, then)
+        Runs::over(self.scope, &self.tables, self.cosmetic.as_deref())
     }
 
     /// Calls `visit` for each match, in a loop that can use vector instructions. It takes `&mut self` even if
     /// the query only reads; [`iter`](Self::iter) does not.
     #[inline(always)]
     pub fn for_each<'q>(&'q mut self, mut visit: impl FnMut(D::Item<'q>)) {
-        let this = &*self;
+        // Taking only these leaves the rest of the query unused, so that a small system need not make it.
+        let (scope, tables, cosmetic) = (self.scope, &*self.tables, self.cosmetic.as_deref());
         vectorised(
             #[inline(always)]
             // SAFETY: the query is borrowed mutably for `'q`, so these are its only items.
             move || unsafe {
-                this.runs().for_each(
+                Runs::<Terms<D, F>, true>::over(scope, tables, cosmetic).for_each(
                     #[inline(always)]
                     |(item, _)| visit(D::item(item)),
                 );

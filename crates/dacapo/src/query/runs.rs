@@ -51,6 +51,13 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
         runs
     }
 
+    /// All the matches in these tables of the state, and then in those of the cosmetic entities.
+    #[inline(always)]
+    pub fn over(scope: Scope<'w>, tables: &'w [u32], cosmetic: Option<&'w [u32]>) -> Self {
+        let (first, then) = (&scope.world.state, cosmetic.map(|tables| Span::whole(&scope.world.cosmetic, tables)));
+        Self::new(scope, Q::state(scope, first), Span::whole(first, tables), then)
+    }
+
     #[inline(always)]
     fn start_span(&mut self) {
         if Q::SPARSE {

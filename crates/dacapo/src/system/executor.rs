@@ -135,18 +135,29 @@ impl<'a> Executor<'a, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn in_order(&mut self, systems: &'a [Planned], world: &mut World, timed: bool) -> Result {
         // Only the last system of a batch can change a switch.
         let switched = world.resources.get::<Switches>().is_some_and(|switches| !switches.off.is_empty());
+        let direct = !switched && !timed && self.observer.is_none() && cfg!(not(feature = "tracing"));
         for system in systems {
             self.current = Some(&system.gate);
-            if (system.gate.plain && !switched) || system.gate.is_open(world)? {
-                system.measure(timed, || system.body.run(world, &system.context))?;
-                system.gate.note_run(world);
-                if let Some(observer) = &mut self.observer {
-                    observer(&system.context.name, world);
-                }
+            if direct && system.gate.plain {
+                system.body.run(world, &system.context)?;
+            } else {
+                self.gated(system, world, timed)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn gated(&mut self, system: &Planned, world: &mut World, timed: bool) -> Result {
+        if system.gate.is_open(world)? {
+            system.measure(timed, || system.body.run(world, &system.context))?;
+            system.gate.note_run(world);
+            if let Some(observer) = &mut self.observer {
+                observer(&system.context.name, world);
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::{Any, type_name};
+use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::PoisonError;
 
@@ -60,17 +61,23 @@ impl<T, E: Into<Cause>> SystemOutput for Result<T, E> {
     }
 }
 
+/// A function, with the fetching of its parameters.
+///
+/// Running alone and running as a job both come through this one call, so the function is compiled once, and
+/// is inlined where its parameters are made. That spares copying them, and making the parts that it ignores.
+trait Invoke<P: SystemParam, V> {
+    /// # Safety
+    /// As for [`SystemParam::fetch`].
+    unsafe fn invoke(self, world: &World, scratch: &mut P::Scratch) -> Result<V>;
+}
+
 /// One whole run of a system with parameters `P`, whose needs `context` holds.
 #[inline(always)]
-fn run<P: SystemParam, V>(
-    world: &mut World,
-    context: &Context,
-    call: impl for<'w> FnOnce(P::Item<'w>) -> Result<V>,
-) -> Result<V> {
+fn run<P: SystemParam, V>(world: &mut World, context: &Context, function: impl Invoke<P, V>) -> Result<V> {
     let mut scratch = P::prepare(world, context)?;
     // SAFETY: a context exists only for checked needs, so the parameters do not conflict with one another,
     // and the world is borrowed mutably.
-    let outcome = call(unsafe { P::fetch(world, &mut scratch) });
+    let outcome = unsafe { function.invoke(world, &mut scratch) };
     finish::<P, V>(scratch, outcome, world, context)
 }
 
@@ -152,16 +159,17 @@ pub trait Job: Send {
     fn finish(self: Box<Self>, world: &mut World, context: &Context) -> Result;
 }
 
-struct Prepared<P: SystemParam, C> {
-    call: C,
+struct Prepared<P: SystemParam, F, V> {
+    function: F,
     scratch: P::Scratch,
     outcome: Result,
+    value: PhantomData<fn() -> V>,
 }
 
-impl<P: SystemParam, C: for<'w> Fn(P::Item<'w>) -> Result + Send> Job for Prepared<P, C> {
+impl<P: SystemParam, F: Invoke<P, V> + Copy + Send, V> Job for Prepared<P, F, V> {
     unsafe fn call(&mut self, world: &World) {
         // SAFETY: passed on from the caller.
-        self.outcome = (self.call)(unsafe { P::fetch(world, &mut self.scratch) });
+        self.outcome = unsafe { self.function.invoke(world, &mut self.scratch) }.map(drop);
     }
 
     fn finish(self: Box<Self>, world: &mut World, context: &Context) -> Result {
@@ -169,12 +177,13 @@ impl<P: SystemParam, C: for<'w> Fn(P::Item<'w>) -> Result + Send> Job for Prepar
     }
 }
 
-fn job<'a, P: SystemParam + 'a>(
+fn job<'a, P: SystemParam + 'a, V: 'a>(
     world: &mut World,
     context: &Context,
-    call: impl for<'w> Fn(P::Item<'w>) -> Result + Send + 'a,
+    function: impl Invoke<P, V> + Copy + Send + 'a,
 ) -> Result<Box<dyn Job + 'a>> {
-    Ok(Box::new(Prepared::<P, _> { call, scratch: P::prepare(world, context)?, outcome: Ok(()) }))
+    let scratch = P::prepare(world, context)?;
+    Ok(Box::new(Prepared::<P, _, V> { function, scratch, outcome: Ok(()), value: PhantomData }))
 }
 
 /// A function or closure that a [`View`](crate::View) or [`World::run`] can call: its parameters are all
@@ -240,6 +249,17 @@ macro_rules! function {
                 function($(items.$i),*)
             }
 
+            impl<F, O: SystemOutput, $($P: SystemParam),*> Invoke<($($P,)*), O::Value> for (F, PhantomData<fn() -> O>)
+            where
+                F: FnMut($($P::Item<'_>),*) -> O,
+            {
+                #[inline(never)]
+                unsafe fn invoke(self, world: &World, scratch: &mut ($($P::Scratch,)*)) -> Result<O::Value> {
+                    // SAFETY: passed on from the caller.
+                    call(self.0, unsafe { <($($P,)*)>::fetch(world, scratch) }).into_result()
+                }
+            }
+
             impl<F, O: SystemOutput, $($P: SystemParam + 'static),*> LocalSystem<fn($($P),*) -> O> for F
             where
                 for<'a> &'a mut F: FnMut($($P),*) -> O + FnMut($($P::Item<'_>),*) -> O,
@@ -251,22 +271,22 @@ macro_rules! function {
                 }
 
                 fn run_local(&mut self, world: &mut World, context: &Context) -> Result<O::Value> {
-                    run::<($($P,)*), _>(world, context, |items| call(self, items).into_result())
+                    run::<($($P,)*), _>(world, context, (self, PhantomData::<fn() -> O>))
                 }
             }
 
-            impl<F: Send + Sync + 'static, O: SystemOutput, $($P: SystemParam + 'static),*> SharedSystem<fn($($P),*) -> O> for F
+            impl<F: Send + Sync + 'static, O: SystemOutput + 'static, $($P: SystemParam + 'static),*> SharedSystem<fn($($P),*) -> O> for F
             where
                 F: LocalSystem<fn($($P),*) -> O, Output = O>,
                 for<'a> &'a F: FnMut($($P::Item<'_>),*) -> O,
             {
                 #[inline(always)]
                 fn run(&self, world: &mut World, context: &Context) -> Result<O::Value> {
-                    run::<($($P,)*), _>(world, context, #[inline(always)] |items| call(self, items).into_result())
+                    run::<($($P,)*), _>(world, context, (self, PhantomData::<fn() -> O>))
                 }
 
                 fn start(&self, world: &mut World, context: &Context) -> Result<Box<dyn Job + '_>> {
-                    job::<($($P,)*)>(world, context, move |items| call(self, items).into_result().map(drop))
+                    job::<($($P,)*), _>(world, context, (self, PhantomData::<fn() -> O>))
                 }
             }
         };
