@@ -41,8 +41,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Removed, Retention};
 pub use history::{History, PagedVec, Snapshot};
 pub use query::{
-    Added, Changed, ChunkData, EntityChunk, Has, IncludeDisabled, IntoIter, Iter, IterMut, Mut, Or, ParOutput, Query,
-    QueryData, QueryFilter, ReadOnlyQueryData, Toggle, With, Without,
+    Added, Changed, ChunkData, EntityChunk, Has, IncludeDisabled, Iter, IterMut, Mut, Or, ParOutput, Query, QueryData,
+    QueryFilter, ReadOnlyQueryData, Toggle, With, Without,
 };
 pub use relation::{ChildOf, Relations, Tree};
 pub use system::{

@@ -212,7 +212,7 @@ impl Cache {
         add(free.list((SPARSE, "", "free"), &mut store.entities.free, bytes, index_form)?);
 
         let mut order = Vec::new();
-        for &table in store.tables.freeze_live().iter() {
+        for &table in store.tables.live().clone().iter() {
             let (key, entities) = at(&mut self.tables, table as usize);
             let key = *key.get_or_insert_with(|| table_key(registry, store.tables.fields_of(table)));
             order.push(key);

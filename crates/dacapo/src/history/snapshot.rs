@@ -75,7 +75,7 @@ impl World {
                 Arc::make_mut(&mut shelves[at / SHELF])[at % SHELF] = frozen.cloned();
             }
         });
-        let live = self.state.tables.freeze_live();
+        let live = self.state.tables.live().clone();
         let snapshot = Snapshot(Arc::new(Tree { world: self.journal.world, moment, tick: self.tick(), live, shelves }));
         self.resources.insert(Latest(snapshot.clone()));
         Ok(snapshot)

@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use std::any::type_name;
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -13,7 +12,7 @@ use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::intern::short_name;
 use crate::storage::bits::BLOCK;
-use crate::storage::{NO_SLOTS_TABLE, Slot, Store};
+use crate::storage::{NO_SLOTS_TABLE, Slot};
 use crate::vector::vectorised;
 use crate::world::World;
 
@@ -46,9 +45,10 @@ type Fetch<'w, D, F> = <Terms<D, F> as Term>::Fetch<'w>;
 pub struct Query<'w, D: QueryData, F: QueryFilter = ()> {
     pub(super) scope: Scope<'w>,
     state: State<'w, D, F>,
-    pub(super) tables: Cow<'w, [u32]>,
+    /// Every table that can hold a match, and perhaps others.
+    pub(super) tables: &'w [u32],
     /// The tables of cosmetic entities, if the query sees those.
-    pub(super) cosmetic: Option<Cow<'w, [u32]>>,
+    pub(super) cosmetic: Option<&'w [u32]>,
     slots: &'w [Slot],
     sole: Sole<'w, Terms<D, F>>,
 }
@@ -75,16 +75,6 @@ impl<'w, Q: Term> Sole<'w, Q> {
     }
 }
 
-#[inline(always)]
-fn live_tables<'w>(store: &'w Store, info: &QueryInfo) -> Cow<'w, [u32]> {
-    #[cold]
-    fn search(store: &Store, info: &QueryInfo) -> Vec<u32> {
-        let tables = &store.tables;
-        tables.in_order((0..tables.tables.len() as u32).filter(|&table| (info.admits)(tables, table)))
-    }
-    store.tables.selected(info.id).map_or_else(|| Cow::Owned(search(store, info)), Cow::Borrowed)
-}
-
 impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// # Safety
     /// `info` is this query's, and has no aliased type. For `'w`, nothing else writes what the query borrows
@@ -92,29 +82,26 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     #[inline(always)]
     pub(crate) unsafe fn new(world: &'w World, info: &QueryInfo, since: u64, sees_cosmetic: bool) -> Self {
         let scope = Scope { world, since };
-        let (state, tables) = (<Terms<D, F>>::state(scope, &world.state), live_tables(&world.state, info));
+        let (state, tables) = (<Terms<D, F>>::state(scope, &world.state), world.state.tables.selected(info.id));
         Self {
             scope,
             state,
-            sole: Sole::new(&state, &tables),
+            sole: Sole::new(&state, tables),
             slots: &world.state.entities.slots,
             tables,
-            cosmetic: sees_cosmetic.then(|| live_tables(&world.cosmetic, info)),
+            cosmetic: sees_cosmetic.then(|| world.cosmetic.tables.selected(info.id)),
         }
     }
 
     #[inline(always)]
     pub(super) fn spans(&self) -> (Span<'_>, Option<Span<'_>>) {
         let world = self.scope.world;
-        (
-            Span::whole(&world.state, &self.tables),
-            self.cosmetic.as_ref().map(|tables| Span::whole(&world.cosmetic, tables)),
-        )
+        (Span::whole(&world.state, self.tables), self.cosmetic.map(|tables| Span::whole(&world.cosmetic, tables)))
     }
 
     #[inline(always)]
     pub(super) fn runs<const STAMP: bool>(&self) -> Runs<'_, Terms<D, F>, STAMP> {
-        Runs::over(self.scope, &self.tables, self.cosmetic.as_deref())
+        Runs::over(self.scope, self.tables, self.cosmetic)
     }
 
     /// Calls `visit` for each match, in a loop that can use vector instructions. It takes `&mut self` even if
@@ -122,7 +109,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     #[inline(always)]
     pub fn for_each<'q>(&'q mut self, mut visit: impl FnMut(D::Item<'q>)) {
         // Taking only these leaves the rest of the query unused, so that a small system need not make it.
-        let (scope, tables, cosmetic) = (self.scope, &*self.tables, self.cosmetic.as_deref());
+        let (scope, tables, cosmetic) = (self.scope, self.tables, self.cosmetic);
         vectorised(
             #[inline(always)]
             // SAFETY: the query is borrowed mutably for `'q`, so these are its only items.
@@ -169,7 +156,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         let spot = |slot: &Slot| Spot { row: slot.row as usize, slot: entity.slot() };
         let Some(slot) = self.slots.get(entity.index() as usize) else {
             std::hint::cold_path();
-            let store = self.cosmetic.as_ref().map(|_| &self.scope.world.cosmetic)?;
+            let store = self.cosmetic.map(|_| &self.scope.world.cosmetic)?;
             let slot = store.entities.locate(entity)?;
             return Self::matching(&<Terms<D, F>>::state(self.scope, store), slot.table, spot(&slot));
         };

@@ -1,13 +1,11 @@
 //! A query's iterators.
 #![allow(unsafe_code)]
 
-use std::borrow::Cow;
 use std::fmt;
 use std::iter::FusedIterator;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::runs::{Runs, Span};
+use super::runs::Runs;
 use super::term::Term;
 use super::{Query, QueryData, QueryFilter, Terms};
 
@@ -90,56 +88,17 @@ iterator!(
     Iter, false, ReadOnlyItem, read_only_item, shared,
 );
 iterator!(
-    /// The iterator of [`Query::iter_mut`].
+    /// The iterator of [`Query::iter_mut`], and of a query taken by value.
     IterMut, true, Item, item, item, mut
 );
 
-/// The iterator of a [`Query`] taken by value. Its items outlive it, and may write.
-pub struct IntoIter<'w, D: QueryData, F: QueryFilter = ()> {
-    /// Always initialised, and needs no drop. It points into `_tables`, so it is wrapped to keep the compiler
-    /// from assuming that its references stay valid for the whole of a call that drops this iterator.
-    inner: MaybeUninit<IterMut<'w, D, F>>,
-    _tables: (Cow<'w, [u32]>, Option<Cow<'w, [u32]>>),
-}
-
 impl<'w, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, D, F> {
     type Item = D::Item<'w>;
-    type IntoIter = IntoIter<'w, D, F>;
+    type IntoIter = IterMut<'w, D, F>;
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
-        let Self { scope, tables, cosmetic, .. } = self;
-        // SAFETY: a list is borrowed for `'w`, or is on the heap, where it stays put and unchanged while the
-        // iterator owns it. Only the iterator holds these slices: its items point into the world.
-        let span = |store, tables: &[u32]| Span::whole(store, unsafe { &*std::ptr::from_ref(tables) });
-        let first = span(&scope.world.state, &tables);
-        let then = cosmetic.as_ref().map(|tables| span(&scope.world.cosmetic, tables));
         // The query is consumed, so its right to the components passes to the items for all of `'w`.
-        let runs = Runs::new(scope, <Terms<D, F>>::state(scope, first.store), first, then);
-        IntoIter { inner: MaybeUninit::new(IterMut { runs, run: 0..0 }), _tables: (tables, cosmetic) }
-    }
-}
-
-impl<'w, D: QueryData, F: QueryFilter> Iterator for IntoIter<'w, D, F> {
-    type Item = D::Item<'w>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: `into_iter` initialised it, and the lists that it points into are still held.
-        unsafe { self.inner.assume_init_mut() }.next()
-    }
-
-    #[inline(always)]
-    fn fold<B, G: FnMut(B, Self::Item) -> B>(self, folded: B, fold: G) -> B {
-        // SAFETY: as in `next`. The lists are dropped after the inner fold returns.
-        unsafe { self.inner.assume_init() }.fold(folded, fold)
-    }
-}
-
-impl<D: QueryData, F: QueryFilter> FusedIterator for IntoIter<'_, D, F> {}
-
-impl<D: QueryData, F: QueryFilter> fmt::Debug for IntoIter<'_, D, F> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("IntoIter").finish_non_exhaustive()
+        IterMut { runs: Runs::over(self.scope, self.tables, self.cosmetic), run: 0..0 }
     }
 }

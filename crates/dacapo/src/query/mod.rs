@@ -25,7 +25,7 @@ pub use data::{Has, IncludeDisabled, Mut, QueryData, Raw, RawRef, ReadOnlyQueryD
 pub use filter::{Added, Changed, Or, QueryFilter, With, Without};
 pub use handle::Query;
 pub(crate) use handle::Terms;
-pub use iter::{IntoIter, Iter, IterMut};
+pub use iter::{Iter, IterMut};
 pub use parallel::ParOutput;
 #[cfg(feature = "parallel")]
 pub(crate) use threads::on_all_cores;

@@ -60,7 +60,7 @@ impl World {
     }
 
     /// A query that only reads, through a shared reference, so that several can be open at once.
-    /// It may have to look at every table first; `F` is `()` for no filter.
+    /// It may have to look at every table that has rows; `F` is `()` for no filter.
     ///
     /// # Panics
     /// If the filter is one that needs a system.

@@ -50,8 +50,6 @@ pub(crate) use field::{Field, Losses};
 pub(crate) use frozen::Frozen;
 pub(crate) use index::{AnyIndex, ValueIndex};
 pub(crate) use kind::Kind;
-#[cfg(feature = "serde")]
-pub(crate) use links::Link;
 pub(crate) use links::{Link, Links};
 pub(crate) use list::List;
 pub(crate) use paged::Paged;

@@ -55,8 +55,7 @@ impl Store {
 
     /// Every entity, in the order of visits.
     pub(crate) fn iter(&self) -> impl Iterator<Item = Entity> {
-        let live = self.tables.live();
-        let slots = (0..live.len()).flat_map(move |at| self.tables.tables[live[at] as usize].entities.iter());
+        let slots = self.tables.live().iter().flat_map(|&table| self.tables.tables[table as usize].entities.iter());
         slots.map(|&slot| self.entities.occupant(slot))
     }
 

@@ -241,7 +241,7 @@ impl Store {
 
     /// Despawns everything, from the last row visited to the first.
     pub(crate) fn clear(&mut self, losses: &mut Losses<'_>) {
-        for &table in self.tables.live().iter().rev() {
+        for &table in self.tables.live().clone().iter().rev() {
             while let Some(&index) = self.tables.tables[table as usize].entities.last() {
                 self.links.iter_mut().for_each(|links| links.detach(index));
                 let slot = self.entities.slots[index as usize];

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Dense, Field, List, NONE, set_padded};
 use crate::component::{Info, Shape};
@@ -64,7 +64,7 @@ pub struct Tables {
     recent: [u32; 3],
     /// Rises whenever a table is made, gets its first row or loses its last.
     version: u64,
-    order: (u64, Arc<[u32]>),
+    order: OnceLock<Arc<[u32]>>,
     selections: Vec<Selection>,
 }
 
@@ -81,7 +81,7 @@ impl Tables {
             routes: Vec::new(),
             recent: [NONE; 3],
             version: 0,
-            order: (0, Arc::default()),
+            order: OnceLock::new(),
             selections: Vec::new(),
         };
         tables.table_of(Vec::new());
@@ -191,7 +191,7 @@ impl Tables {
                 loss_matters,
                 joined: 0,
             });
-            self.version += 1;
+            self.reorder();
         }
         found
     }
@@ -232,12 +232,10 @@ impl Tables {
     /// A table's list of entities, for the caller to add at least one to.
     #[inline(always)]
     pub(crate) fn join(&mut self, table: u32) -> &mut List<u32> {
-        let table = &mut self.tables[table as usize];
-        if table.entities.is_empty() {
-            self.version += 1;
-            table.joined = self.version;
+        if self.tables[table as usize].entities.is_empty() {
+            self.tables[table as usize].joined = self.reorder();
         }
-        &mut table.entities
+        &mut self.tables[table as usize].entities
     }
 
     /// Takes a row off a table's list of entities, and returns the slot whose row moved there.
@@ -246,49 +244,44 @@ impl Tables {
         let entities = &mut self.tables[table as usize].entities;
         let moved = entities.fill_hole(row);
         if entities.is_empty() {
-            self.version += 1;
+            self.reorder();
         }
         moved
     }
 
-    /// Those of `tables` that have rows, in the order of visits.
-    pub(crate) fn in_order(&self, tables: impl Iterator<Item = u32>) -> Vec<u32> {
-        let mut live = Vec::new();
-        self.sort_into(tables, &mut live);
-        live
-    }
-
+    /// Lists those of `tables` that have rows, in the order of visits.
     fn sort_into(&self, tables: impl Iterator<Item = u32>, live: &mut Vec<u32>) {
         live.clear();
         live.extend(tables.filter(|&table| !self.tables[table as usize].entities.is_empty()));
         live.sort_unstable_by_key(|&table| self.tables[table as usize].joined);
     }
 
-    /// The live list: every table with rows, in the order of visits.
-    pub(crate) fn live(&self) -> Arc<[u32]> {
-        if self.order.0 == self.version {
-            self.order.1.clone()
-        } else {
-            self.in_order(0..self.tables.len() as u32).into()
-        }
-    }
-
-    /// The live list, which later calls share for as long as it holds.
-    pub(crate) fn freeze_live(&mut self) -> Arc<[u32]> {
-        self.order = (self.version, self.live());
-        self.order.1.clone()
+    /// The live list: every table with rows, in the order of visits. Snapshots share it for as long as it holds.
+    pub(crate) fn live(&self) -> &Arc<[u32]> {
+        self.order.get_or_init(|| {
+            let mut live = Vec::new();
+            self.sort_into(0..self.tables.len() as u32, &mut live);
+            live.into()
+        })
     }
 
     /// Sets the order of visits, after the rows were restored.
     pub(crate) fn restore_live(&mut self, live: &Arc<[u32]>) {
-        if self.order.0 != self.version || !Arc::ptr_eq(&self.order.1, live) {
+        if self.order.get().is_none_or(|order| !Arc::ptr_eq(order, live)) {
             for &table in live.iter() {
-                self.version += 1;
-                self.tables[table as usize].joined = self.version;
+                self.tables[table as usize].joined = self.reorder();
             }
-            self.version += 1;
-            self.order = (self.version, live.clone());
+            self.reorder();
+            self.order = live.clone().into();
         }
+    }
+
+    /// Outdates every list of live tables, and returns the new version.
+    #[cold]
+    fn reorder(&mut self) -> u64 {
+        self.order.take();
+        self.version += 1;
+        self.version
     }
 
     /// Brings selection `id` up to date. `admits` must give the same answer for a table every time.
@@ -309,10 +302,15 @@ impl Tables {
         self.selections[id] = Selection { version: self.version, considered: count, ..selection };
     }
 
-    /// The live tables of a selection, if it is up to date.
+    /// The live tables of a selection; or, if it is out of date, all of them.
     #[inline(always)]
-    pub(crate) fn selected(&self, id: u32) -> Option<&[u32]> {
-        let selection = self.selections.get(id as usize)?;
-        (selection.version == self.version).then_some(&selection.live)
+    pub(crate) fn selected(&self, id: u32) -> &[u32] {
+        match self.selections.get(id as usize) {
+            Some(selection) if selection.version == self.version => &selection.live,
+            _ => {
+                std::hint::cold_path();
+                self.live()
+            }
+        }
     }
 }

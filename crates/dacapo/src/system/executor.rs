@@ -82,7 +82,19 @@ impl Planned {
 
 impl<'a> Executor<'a, '_> {
     pub fn run(&mut self, steps: &'a [Step], world: &mut World) -> Result {
+        let mut direct = self.is_direct(world);
         for step in steps {
+            // Most batches of a game are one small system, which should cost little more than its call.
+            if let Step::Batch(Batch { systems, .. }) = step
+                && let [system] = &systems[..]
+                && direct
+                && system.gate.plain
+                && !system.context.needs.structural
+            {
+                self.current = Some(&system.gate);
+                system.body.run(world, &system.context)?;
+                continue;
+            }
             match step {
                 Step::Batch(batch) => self.run_batch(batch, world)?,
                 Step::Group { gate, repeat, steps } => {
@@ -100,11 +112,18 @@ impl<'a> Executor<'a, '_> {
                     gate.note_run(world);
                 }
             }
+            direct = self.is_direct(world);
         }
         Ok(())
     }
 
-    #[inline]
+    /// Whether a system with a plain gate can simply be called. Only the last of a batch can change that.
+    fn is_direct(&self, world: &World) -> bool {
+        let switched = world.resources.get::<Switches>().is_some_and(|switches| !switches.off.is_empty());
+        !switched && !self.timed && self.observer.is_none() && cfg!(not(feature = "tracing"))
+    }
+
+    #[inline(never)]
     fn run_batch(&mut self, batch: &'a Batch, world: &mut World) -> Result {
         let Batch { systems, pace, .. } = batch;
         if systems.len() == 1
@@ -135,11 +154,8 @@ impl<'a> Executor<'a, '_> {
         Ok(())
     }
 
-    #[inline(always)]
     fn in_order(&mut self, systems: &'a [Planned], world: &mut World, timed: bool) -> Result {
-        // Only the last system of a batch can change a switch.
-        let switched = world.resources.get::<Switches>().is_some_and(|switches| !switches.off.is_empty());
-        let direct = !switched && !timed && self.observer.is_none() && cfg!(not(feature = "tracing"));
+        let direct = !timed && self.is_direct(world);
         for system in systems {
             self.current = Some(&system.gate);
             if direct && system.gate.plain {

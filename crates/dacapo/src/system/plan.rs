@@ -18,6 +18,7 @@ pub(super) struct Plan {
     pub names: Vec<Arc<str>>,
 }
 
+#[repr(u8)]
 pub(super) enum Step {
     Batch(Batch),
     /// A group that decides as a whole whether and how often to run. Any other is merged into its parent.
