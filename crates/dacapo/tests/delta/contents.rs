@@ -157,3 +157,27 @@ fn ticks_from_a_history_can_be_sent_late() {
         assert_eq!((link.replica.tick(), link.client.get(link.local(ship))), (Some(tick), Some(&Health(tick as u32))));
     }
 }
+
+#[test]
+fn one_entity_in_a_hundred_moving_takes_under_two_hundredths_of_a_save() {
+    let mut link = Link::new();
+    let entities = link.server.spawn_batch((0..100_000).map(|at| Position { x: at as f32, y: 0.0 }));
+    link.sync();
+    entities.iter().step_by(100).for_each(|&entity| link.server.get_mut::<Position>(entity).unwrap().y += 0.5);
+    let (delta, save) = (link.sync(), registry().save_bytes(&link.server).unwrap().len());
+    assert!(delta * 50 < save, "{delta} bytes against {save}");
+    assert_eq!(link.client.query::<&Position>().iter().filter(|position| position.y == 0.5).count(), 1000);
+}
+
+#[test]
+fn a_client_follows_its_server_through_a_load() {
+    let mut link = Link::new();
+    let ship = link.server.spawn((Health(1), Stunned));
+    let save = registry().save_bytes(&link.server).unwrap();
+    link.server.despawn(ship).unwrap();
+    link.server.spawn(ORIGIN);
+    link.sync();
+    registry().load_bytes(&mut link.server, &save).unwrap();
+    link.sync();
+    assert_eq!((link.client.len(), link.client.get(link.local(ship))), (2, Some(&Health(1))));
+}
