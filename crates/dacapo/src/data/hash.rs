@@ -1,5 +1,7 @@
 //! Hashes of values that are the same on every platform. `docs/formats.md` specifies the bytes.
 
+use std::array::from_ref;
+
 use super::error::{DataError, Result};
 use super::limits::VALUE_DEPTH;
 use crate::storage::{Block, bits};
@@ -32,19 +34,37 @@ pub(crate) fn rows_unlike<T: Serialize + 'static>(
     rows: u64,
     [ours, theirs]: &mut [Vec<u8>; 2],
 ) -> u64 {
-    const ROOM: usize = 256;
-    let write = |value: &T, bytes: &mut Vec<u8>| {
-        // With the room known, a small value's bytes are compared in registers.
+    const ROOM: usize = 1024;
+    const GROUP: usize = 8;
+
+    /// With the room known, the compiler makes a few vector instructions of small values.
+    #[inline(always)]
+    fn write<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> bool {
         bytes.clear();
         assert!(bytes.capacity() >= ROOM);
-        value.serialize(Walk::<true> { bytes, depth: 0 }).is_ok()
-    };
+        values.iter().all(|value| value.serialize(Walk::<true> { bytes, depth: 0 }).is_ok())
+    }
+
+    #[inline(never)]
+    fn alike<T: Serialize, const N: usize>(
+        one: &[T; N],
+        other: &[T; N],
+        ours: &mut Vec<u8>,
+        theirs: &mut Vec<u8>,
+    ) -> bool {
+        write(one, ours) && write(other, theirs) && ours == theirs
+    }
+
     [&mut *ours, &mut *theirs].into_iter().for_each(|bytes| bytes.reserve(ROOM.saturating_sub(bytes.len())));
     let mut unlike = 0;
     for run in bits::runs(rows & one.rows() & other.rows()) {
-        for (row, (one, other)) in run.clone().zip(one.slice(run.clone()).iter().zip(other.slice(run))) {
-            if !(write(one, ours) && write(other, theirs) && ours == theirs) {
-                unlike |= 1 << row;
+        let groups = one.slice::<T>(run.clone()).chunks(GROUP).zip(other.slice::<T>(run.clone()).chunks(GROUP));
+        for (first, (one, other)) in run.step_by(GROUP).zip(groups) {
+            let whole = one.first_chunk::<GROUP>().zip(other.first_chunk());
+            if !whole.is_some_and(|(one, other)| alike(one, other, ours, theirs)) {
+                for (row, (one, other)) in (first..).zip(one.iter().zip(other)) {
+                    unlike |= u64::from(!alike(from_ref(one), from_ref(other), ours, theirs)) << row;
+                }
             }
         }
     }

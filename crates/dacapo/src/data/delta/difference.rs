@@ -36,7 +36,7 @@ pub(super) fn changes(world: &World, types: &[Entry], old: Option<&Visible>, new
         Search { world, types, old: old.unwrap_or(new), new, found: Vec::new(), scratch: [vec![], vec![]] };
     if old.is_none() {
         let slots = (0..new.slot_blocks()).flat_map(|block| rows_of(block, new.chosen(block)));
-        slots.filter_map(|slot| new.occupant(slot)).for_each(|(entity, _)| search.enter(entity));
+        search.enter(&slots.filter_map(|slot| Some(new.occupant(slot)?.0)).collect::<Vec<_>>());
         let held = |&at: &usize| types[at].role == Role::Resource && new.resource(world, types[at].info).is_some();
         search.found.extend((0..types.len()).filter(held).map(Change::Resource));
         return search.found;
@@ -99,19 +99,19 @@ impl<'a> Search<'a> {
         self.types.iter().enumerate().filter(|(_, entry)| entry.role == Role::Component)
     }
 
-    fn enter(&mut self, entity: Entity) {
-        self.found.push(Change::Entered(entity));
+    fn enter(&mut self, entities: &[Entity]) {
+        self.found.extend(entities.iter().copied().map(Change::Entered));
         for (kind, entry) in self.components() {
-            if self.new.component(self.world, entry.info, entity).is_some() {
-                self.found.push(Change::Component(kind, entity));
-            }
+            let holders =
+                entities.iter().filter(|&&entity| self.new.component(self.world, entry.info, entity).is_some());
+            self.found.extend(holders.map(|&entity| Change::Component(kind, entity)));
         }
     }
 
     /// Finds the entities that came or went, and compares those whose rows moved.
     fn slots(&mut self) {
         let (old, new) = (self.old, self.new);
-        let mut blocks: Vec<_> = self.unshared(SLOTS).collect();
+        let (mut blocks, mut entered): (Vec<_>, _) = (self.unshared(SLOTS).collect(), Vec::new());
         if old.is_filtered() || new.is_filtered() {
             blocks.extend((0..new.slot_blocks()).filter(|&block| old.chosen(block) != new.chosen(block)));
             blocks.sort_unstable();
@@ -126,10 +126,11 @@ impl<'a> Search<'a> {
                 }
                 (before, now) => {
                     self.found.extend(before.map(|(entity, _)| Change::Left(entity)));
-                    now.into_iter().for_each(|(entity, _)| self.enter(entity));
+                    entered.extend(now.map(|(entity, _)| entity));
                 }
             }
         }
+        self.enter(&entered);
     }
 
     fn moved(&mut self, entity: Entity) {
