@@ -2,44 +2,14 @@
 #![cfg(feature = "serde")]
 
 mod contents;
+mod format;
+mod game;
 mod random;
 mod refusals;
 
-use std::collections::BTreeMap;
-
 use dacapo::data::{DeltaSender, Replica};
 use dacapo::prelude::*;
-use serde::{Deserialize, Serialize};
-
-#[derive(Component, Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
-struct Position {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Component, Clone, PartialEq, Debug, Serialize, Deserialize)]
-#[component(tracked)]
-struct Health(u32);
-
-#[derive(Component, Clone, Serialize, Deserialize)]
-#[component(sparse)]
-struct Stunned;
-
-#[derive(Component, Clone, Serialize, Deserialize)]
-struct Grudges(BTreeMap<Entity, u32>);
-
-#[derive(Relation, Clone, Serialize, Deserialize)]
-struct Chases(Entity);
-
-#[derive(Resource, Clone, Serialize, Deserialize)]
-struct Leader(Entity);
-
-fn registry() -> Registry {
-    let mut registry = Registry::new();
-    registry.component::<Position>("position").component::<Health>("health").component::<Stunned>("stunned");
-    registry.component::<Grudges>("grudges").relation::<Chases>("chases").resource::<Leader>("leader");
-    registry
-}
+use game::*;
 
 /// A server with one client.
 struct Link {
