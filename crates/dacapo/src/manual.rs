@@ -18,6 +18,7 @@ pages! {
     relations: "docs/relations.md",
     rewinding: "docs/rewinding.md",
     saves: "docs/saves.md",
+    scenes: "docs/scenes.md",
     schedules: "docs/schedules.md",
     world: "docs/world.md",
 }

@@ -1,6 +1,7 @@
 //! Scenes that are refused, and what is said about them.
 
 use dacapo::data::DataErrorKind;
+use serde::{Deserialize, Serialize};
 
 use super::*;
 
@@ -148,6 +149,12 @@ fn a_missing_or_later_version_is_reported_before_anything_else() {
     for text in [r#"{ "entities": [] }"#, r#"{ "layers": [], "version": 2 }"#, r#"{ "version": "1" }"#] {
         assert_eq!(registry().parse_scene("test.json", text).unwrap_err().kind(), DataErrorKind::Version);
     }
+}
+
+#[test]
+fn a_scene_pasted_with_its_markdown_fence_is_told_so() {
+    let error = registry().parse_scene("test.json", "```json\n{ \"version\": 1 }\n```").unwrap_err();
+    assert_eq!(error.to_string(), "test.json:1:1: expected value; remove the Markdown code fence around the JSON");
 }
 
 #[test]

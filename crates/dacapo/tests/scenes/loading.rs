@@ -102,6 +102,29 @@ fn a_reference_means_the_nearest_entity_of_that_name() {
 }
 
 #[test]
+fn references_are_followed_in_tagged_enums_and_may_be_left_to_a_default() {
+    #[derive(Component, Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    #[serde(tag = "type")]
+    enum Order {
+        Guard { who: Entity, shifts: std::collections::BTreeMap<Entity, u8> },
+    }
+
+    let mut registry = registry();
+    registry.component::<Order>("order").default_value(|| Leader(Entity::PLACEHOLDER));
+    let text = r#"{ "version": 1, "resources": { "leader": {} }, "entities": [
+        { "name": "a", "components": { "order": { "type": "Guard", "who": "b", "shifts": { "a": 2 } } } }, { "name": "b" }
+    ] }"#;
+    let mut world = World::new();
+    let spawned = world.spawn_scene(&registry.parse_scene("test.json", text).unwrap()).unwrap();
+    let [a, b] = spawned.entities().try_into().unwrap();
+    assert_eq!(world.get(a), Some(&Order::Guard { who: b, shifts: [(a, 2)].into() }));
+    assert_eq!(world.resource::<Leader>().0, Entity::PLACEHOLDER);
+
+    let error = registry.parse_scene("test.json", text.replace("\"who\"", "\"wait\": 1, \"who\"")).unwrap_err();
+    assert!(error.to_string().contains("order has no field `wait`"), "{error}");
+}
+
+#[test]
 fn copies_of_a_scene_keep_to_themselves_and_unload_separately() {
     let scene = registry().parse_scene("test.json", FORMAT_1).unwrap();
     let mut world = World::new();

@@ -166,6 +166,7 @@ impl<'a> Node<'a> {
             }
             Some('\'' | '“' | '”' | '‘' | '’' | '„') => problem(message).help("use straight double quotes"),
             Some('#') => problem(message).help("comments start with //"),
+            Some('`') => problem(message).help("remove the Markdown code fence around the JSON"),
             Some('"' | '{' | '[') if message.starts_with("expected `,`") => {
                 problem(message).help("is a comma missing before this?")
             }

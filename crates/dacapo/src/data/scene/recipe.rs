@@ -134,8 +134,7 @@ impl EntityNames for Recorder {
     }
 
     fn write(&self, entity: Entity) -> Result<String, String> {
-        let seen = self.0.borrow();
-        Ok(text_of(&seen, |number| number == entity.index()))
+        Ok(stand_in(entity))
     }
 }
 
@@ -154,13 +153,13 @@ impl EntityNames for Resolved {
     }
 
     fn write(&self, entity: Entity) -> Result<String, String> {
-        Ok(text_of(&self.references, |number| self.targets[number as usize] == entity))
+        Ok(stand_in(entity))
     }
 }
 
-/// A value is written back while it is read only to find the keys that serde passed over.
-fn text_of(references: &BTreeMap<String, u32>, is_it: impl Fn(u32) -> bool) -> String {
-    references.iter().find(|&(_, &number)| is_it(number)).map_or(NOBODY, |(text, _)| text).into()
+/// While a scene is read, only defaults are written, and values that are checked for keys that serde passed over.
+fn stand_in(entity: Entity) -> String {
+    if entity == Entity::PLACEHOLDER { NOBODY.into() } else { entity.to_string() }
 }
 
 /// Fails at one reference, so that the error tells where that is.
