@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::mem;
-use std::sync::Weak;
+use std::sync::{Mutex, Weak};
 
 use super::entry::{Entry, Role};
 use super::error::{DataError, Result};
@@ -12,11 +12,15 @@ use super::hash::{append_hashed, hash_bytes, hash_of};
 use super::{Registry, reflect::owner};
 use crate::World;
 use crate::component::{Resource, Spec};
+use crate::query::on_all_cores;
 use crate::storage::bits;
 use crate::storage::{Block, Column, Dense, Field, Link, List, Marks, Rows, Slot, Store};
 
 /// A group is a block. If blocks ever change their size, groups must not.
 const _: () = assert!(bits::BLOCK == 64);
+
+/// A column with more stamped groups than this is worth waking other threads for.
+const SHARED_FROM: usize = 256;
 
 /// The hashes of one column's groups.
 #[derive(Default)]
@@ -106,6 +110,21 @@ fn at<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
     &mut list[index]
 }
 
+/// Pairs each group with its hash. An error is that of the first group that has one.
+fn hash_on_all_cores(
+    groups: Vec<usize>,
+    hash: &(dyn Fn(usize, &mut Vec<u8>) -> Result<u64> + Sync),
+) -> Result<Vec<(usize, u64)>> {
+    let mut hashed: Vec<_> = groups.into_iter().map(|group| (group, 0)).collect();
+    let mut jobs: Vec<_> = hashed.chunks_mut(32).map(|groups| (groups, Ok(()))).collect();
+    on_all_cores(&mut jobs, &|(groups, outcome)| {
+        let mut bytes = Vec::with_capacity(8192);
+        *outcome = groups.iter_mut().try_for_each(|(group, sum)| hash(*group, &mut bytes).map(|hash| *sum = hash));
+    });
+    jobs.into_iter().try_for_each(|(_, outcome)| outcome)?;
+    Ok(hashed)
+}
+
 impl Sums {
     /// Rehashes the stamped groups. `write` appends a group's values, and returns which rows they were.
     fn update<R: Rows>(
@@ -113,7 +132,7 @@ impl Sums {
         key: Key<'_>,
         column: &Column<R>,
         bytes: &mut Vec<u8>,
-        write: &mut dyn FnMut(Block<'_>, &mut Vec<u8>) -> Result<u64>,
+        write: &(dyn Fn(Block<'_>, &mut Vec<u8>) -> Result<u64> + Sync),
     ) -> Result<u64> {
         if !column.stamps().changed(self.seen) {
             return Ok(self.total);
@@ -123,13 +142,20 @@ impl Sums {
         let lost = self.groups.drain(column.blocks().min(self.groups.len())..);
         self.total = lost.fold(self.total, u64::wrapping_sub);
         self.groups.resize(column.blocks(), 0);
-        for group in column.dirty(self.seen) {
+        let hash = |group: usize, bytes: &mut Vec<u8>| {
             bytes.clear();
             bytes.extend_from_slice([key, group as u64, 0].map(u64::to_le_bytes).as_flattened());
             let rows = write(column.block(group), bytes)?;
             bytes[16..24].copy_from_slice(&rows.to_le_bytes());
-            let hash = if rows == 0 { 0 } else { hash_bytes(0, bytes) };
+            Ok(if rows == 0 { 0 } else { hash_bytes(0, bytes) })
+        };
+        let mut note = |(group, hash): (usize, u64)| {
             self.total = self.total.wrapping_sub(mem::replace(&mut self.groups[group], hash)).wrapping_add(hash);
+        };
+        if column.dirty(self.seen).nth(SHARED_FROM).is_none() {
+            column.dirty(self.seen).try_for_each(|group| hash(group, bytes).map(|hash| note((group, hash))))?;
+        } else {
+            hash_on_all_cores(column.dirty(self.seen).collect(), &hash)?.into_iter().for_each(note);
         }
         Ok(self.total)
     }
@@ -140,9 +166,9 @@ impl Sums {
         key: Key<'_>,
         list: &mut List<T>,
         bytes: &mut Vec<u8>,
-        form: impl Fn(T) -> Option<[u8; N]>,
+        form: impl Fn(T) -> Option<[u8; N]> + Sync,
     ) -> Result<u64> {
-        let total = self.update::<Dense>(key, list.column(), bytes, &mut |block, bytes| {
+        let total = self.update::<Dense>(key, list.column(), bytes, &|block, bytes| {
             let mut rows = 0;
             for (row, &value) in block.runs::<T>().flat_map(|(first, run)| (first..).zip(run)) {
                 if let Some(form) = form(value) {
@@ -180,7 +206,7 @@ fn field_sum<R: Rows>(
     bytes: &mut Vec<u8>,
 ) -> Result<u64> {
     let key = (table, &*entry.name, ["values", "kept", "marks"][part]);
-    let sum = values.update(key, &field.values, bytes, &mut |block, bytes| {
+    let sum = values.update(key, &field.values, bytes, &|block, bytes| {
         match (part, entry.kept) {
             (1, Some(kept)) => {
                 for copy in bits::ones(block.rows()).filter_map(|row| block.get(row)).map(kept.get) {
@@ -263,14 +289,20 @@ impl Cache {
         for (place, field) in world.resources.0.fields.iter_mut().enumerate() {
             let Some(entry) = registry.entry_of(field.info).filter(|entry| entry.info.is_state()) else { continue };
             let (sums, ticks) = at(&mut self.resources, place);
+            let ticks = Mutex::new(ticks);
             let part = sums.update(
                 (SPARSE, &entry.name, entry.role.noun()),
                 &field.values,
                 &mut self.bytes,
-                &mut |block, bytes| {
+                &|block, bytes| {
                     let Some(value) = block.get(0).filter(|&value| !entry.is_blank(value)) else { return Ok(0) };
                     match entry.events {
-                        Some(events) => append_channel(entry, (events.view)(value), ticks, bytes)?,
+                        Some(events) => append_channel(
+                            entry,
+                            (events.view)(value),
+                            &mut ticks.lock().expect("locked only here"),
+                            bytes,
+                        )?,
                         None => (entry.ops.hash.one)(value, bytes)?,
                     }
                     Ok(1)

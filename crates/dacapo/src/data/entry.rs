@@ -14,7 +14,7 @@ use super::json::{Codec, read_layers};
 use crate::component::Info;
 use crate::error::Cause;
 use crate::event::ChangeClock;
-use crate::storage::{AnyValue, Block, Kind, Pile, Values};
+use crate::storage::{AnyValue, Block, Kind, Pile};
 use crate::system::Switches;
 use crate::world::World;
 
@@ -230,11 +230,5 @@ impl Entry {
             DataErrorKind::UnknownField => error.help("if it was renamed or removed, say how with `Registry::upgrade`"),
             _ => error,
         })
-    }
-
-    /// Reads one component that is all of `bytes` and has the present version, and adds it to `values`.
-    pub fn decode_into(&self, bytes: &[u8], values: &mut Values, enabled: bool) -> Result<()> {
-        self.decode(bytes, 1, self.version()).map_err(|(_, error)| error)?.into_values(self.info, values, enabled);
-        Ok(())
     }
 }

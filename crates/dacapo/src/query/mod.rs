@@ -27,5 +27,5 @@ pub use handle::Query;
 pub(crate) use handle::Terms;
 pub use iter::{Iter, IterMut};
 pub use parallel::ParOutput;
-#[cfg(feature = "parallel")]
+#[cfg(any(feature = "parallel", feature = "serde"))]
 pub(crate) use threads::on_all_cores;

@@ -176,6 +176,18 @@ fn only_stamped_groups_and_new_events_are_read_again() {
 }
 
 #[test]
+fn a_large_world_sums_the_same_at_once_as_a_little_at_a_time() {
+    let (registry, mut at_once, mut by_steps) = (game::registry(), World::new(), World::new());
+    for _ in 0..10 {
+        for world in [&mut at_once, &mut by_steps] {
+            world.spawn_batch((0..2000).map(Health));
+        }
+        registry.checksum(&mut by_steps).unwrap();
+    }
+    assert_eq!(registry.checksum(&mut at_once).unwrap(), registry.checksum(&mut by_steps).unwrap());
+}
+
+#[test]
 fn one_world_can_be_summed_under_two_sets_of_names() {
     let (mut one, mut other, mut world) = (Registry::new(), Registry::new(), World::new());
     one.component::<Health>("health");

@@ -57,6 +57,18 @@ fn a_save_that_is_cut_short_or_has_a_flipped_byte_is_refused() {
 }
 
 #[test]
+fn a_file_that_was_handled_as_text_is_refused() {
+    for file in [SAVE, REPLAY] {
+        let crlf: Vec<_> = file.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
+        let recoded = String::from_utf8_lossy(file).into_owned().into_bytes();
+        for bytes in [crlf, recoded, [b"\xef\xbb\xbf", file].concat(), [file, b"\n"].concat()] {
+            assert_eq!(refusal(&bytes).kind(), DataErrorKind::Damaged);
+            assert_eq!(Replay::from_bytes::<Keys>(&bytes).unwrap_err().kind(), DataErrorKind::Damaged);
+        }
+    }
+}
+
+#[test]
 fn a_file_of_another_kind_or_a_later_format_says_so() {
     says(refusal(REPLAY), &["a dacapo replay, not a save"]);
     says(refusal(b"\n{ \"version\": 1 }"), &["perhaps a scene"]);
