@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 static ART: LazyLock<Art> = LazyLock::new(Art::new);
 
-const PALE: Color = Color::hex(0x93a3c4);
+const PALE: Color = Color::hex(0xaebddb);
 /// How far beyond its position anything is drawn.
 const REACH: f32 = 100.0;
 
@@ -93,6 +93,10 @@ pub fn shields(lens: Lens, ships: Query<(&Transform, &Shield)>, mut frame: ResMu
 }
 
 pub fn scoreboard(score: Res<Score>, wave: Res<Wave>, rocks: Res<RockCount>, mut frame: ResMut<Frame>) {
+    // A shade that fades downward keeps the figures legible over rocks.
+    for band in 1..=8 {
+        frame.rect(vec2(SCREEN.x / 2.0, 0.0), vec2(SCREEN.x, 90.0 + band as f32 * 10.0), 0.0, SPACE.alpha(0.07));
+    }
     frame.text(format!("{:06}", score.points), vec2(18.0, 38.0), 26.0, Align::Left, Color::WHITE);
     frame.text(format!("BEST {:06}", score.best), vec2(SCREEN.x / 2.0, 30.0), 14.0, Align::Center, PALE);
     frame.text(format!("WAVE {}", wave.number), vec2(SCREEN.x - 18.0, 34.0), 20.0, Align::Right, Color::WHITE);
