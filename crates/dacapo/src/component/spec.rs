@@ -36,7 +36,7 @@ pub(crate) struct RelationOps {
 pub(crate) struct Tracking {
     /// The kind of the kept copy.
     pub kept: Kind,
-    pub sweep: fn(Block<'_>, [BlockMut<'_>; 2], u64) -> u64,
+    pub sweep: fn(Block<'_>, u64, [BlockMut<'_>; 2], u64) -> u64,
     pub report_removal: fn(&mut Resources, Entity),
 }
 

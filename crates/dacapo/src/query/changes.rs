@@ -61,6 +61,11 @@ unsafe impl<T: Component, const ADDED: bool> Term for Marked<T, ADDED> {
     }
 
     #[inline(always)]
+    fn skip((_, summaries, since): &Self::Fetch<'_>, block: usize) -> usize {
+        block + summaries.get(block..).unwrap_or_default().iter().take_while(|summary| summary.newest <= *since).count()
+    }
+
+    #[inline(always)]
     fn word(fetch: &Self::Fetch<'_>, block: usize, slots: &[u32]) -> u64 {
         match fetch.1.get(block) {
             Some(summary) if summary.newest <= fetch.2 => 0,

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::access::Access;
 use super::single::{Homes, Look, Of, Source, matches_everything};
-use super::term::{Coverage, ReadOnly, Scope, Spot, Term};
+use super::term::{Coverage, Reach, ReadOnly, Scope, Spot, Term};
 use crate::component::{Component, Info};
 use crate::storage::{Store, Tables};
 use crate::tuples::for_tuples;
@@ -104,8 +104,8 @@ unsafe impl<Q: Term> Term for Maybe<Q> {
     }
 
     #[inline(always)]
-    fn stamp(fetch: &Self::Fetch<'_>, block: Option<usize>) {
-        Q::stamp(fetch, block);
+    fn stamp(fetch: &Self::Fetch<'_>, reach: Reach) {
+        Q::stamp(fetch, reach);
     }
 
     #[inline(always)]
@@ -179,8 +179,8 @@ unsafe impl<Q: Term> Term for Blind<Q> {
     }
 
     #[inline(always)]
-    fn stamp(fetch: &Self::Fetch<'_>, block: Option<usize>) {
-        Q::stamp(fetch, block);
+    fn stamp(fetch: &Self::Fetch<'_>, reach: Reach) {
+        Q::stamp(fetch, reach);
     }
 
     #[inline(always)]
@@ -223,7 +223,7 @@ macro_rules! tuple {
     ($($Q:ident $i:tt,)*) => {
         // SAFETY: it matches where every member does, and describes them all. A query whose members alias
         // one another is refused before it runs.
-        #[allow(unused_variables, unused_unsafe, unused_mut, clippy::unused_unit)]
+        #[allow(unused_variables, unused_unsafe, unused_mut, clippy::unused_unit, clippy::let_and_return)]
         unsafe impl<$($Q: Term),*> Term for ($($Q,)*) {
             type Item<'q> = ($($Q::Item<'q>,)*);
             type Shared<'q> = ($($Q::Shared<'q>,)*);
@@ -261,6 +261,12 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
+            fn skip(fetch: &Self::Fetch<'_>, block: usize) -> usize {
+                $(let block = $Q::skip(&fetch.$i, block);)*
+                block
+            }
+
+            #[inline(always)]
             fn word(fetch: &Self::Fetch<'_>, block: usize, slots: &[u32]) -> u64 {
                 u64::MAX $(& $Q::word(&fetch.$i, block, slots))*
             }
@@ -271,8 +277,8 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn stamp(fetch: &Self::Fetch<'_>, block: Option<usize>) {
-                $($Q::stamp(&fetch.$i, block);)*
+            fn stamp(fetch: &Self::Fetch<'_>, reach: Reach) {
+                $($Q::stamp(&fetch.$i, reach);)*
             }
 
             #[inline(always)]

@@ -145,7 +145,7 @@ pub struct IncludeDisabled<Q>(PhantomData<Q>);
 pub struct Mut<'q, T> {
     pub(super) value: &'q mut T,
     pub(super) stamps: &'q Stamps,
-    pub(super) block: usize,
+    pub(super) row: usize,
 }
 
 impl<T> Deref for Mut<'_, T> {
@@ -157,10 +157,10 @@ impl<T> Deref for Mut<'_, T> {
     }
 }
 
-impl<T> DerefMut for Mut<'_, T> {
+impl<T: Component> DerefMut for Mut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        self.stamps.touch(self.block);
+        self.stamps.touch_row(self.row, const { T::SPEC.traits.tracking.is_some() });
         self.value
     }
 }

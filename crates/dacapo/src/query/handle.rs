@@ -6,12 +6,11 @@ use std::fmt;
 use std::ops::Range;
 
 use super::runs::{Runs, Span};
-use super::term::{Coverage, Scope, Spot, Term};
+use super::term::{Coverage, Reach, Scope, Spot, Term};
 use super::{Iter, IterMut, QueryData, QueryFilter, QueryInfo};
 use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::intern::short_name;
-use crate::storage::bits::BLOCK;
 use crate::storage::{NO_SLOTS_TABLE, Slot};
 use crate::vector::vectorised;
 use crate::world::World;
@@ -179,7 +178,7 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     /// The spot matches, and no other item of its entity exists during `'q`.
     #[inline(always)]
     unsafe fn item_at<'q, 'a: 'q>((fetch, spot): &(Fetch<'a, D, F>, Spot)) -> D::Item<'q> {
-        <Terms<D, F>>::stamp(fetch, Some(spot.row / BLOCK));
+        <Terms<D, F>>::stamp(fetch, Reach::Row(spot.row));
         // SAFETY: the block was just stamped; the rest is the caller's promise and `new`'s.
         D::item(unsafe { D::Term::item(&fetch.0, *spot) })
     }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::term::{Coverage, Scope, Spot, Term};
+use super::term::{Coverage, Reach, Scope, Spot, Term};
 use crate::storage::bits::{self, BLOCK};
 use crate::storage::{NONE, Store};
 
@@ -116,7 +116,7 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
             match Q::coverage(&self.fetch) {
                 Coverage::All => {
                     if STAMP {
-                        Q::stamp(&self.fetch, None);
+                        Q::stamp(&self.fetch, Reach::Table);
                     }
                     return Some(rows);
                 }
@@ -142,12 +142,13 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
                 self.word = Q::word(&self.fetch, block, slots) & bits::low(slots.len());
                 self.next += BLOCK;
                 if STAMP && self.word != 0 {
-                    Q::stamp(&self.fetch, Some(block));
+                    Q::stamp(&self.fetch, Reach::Block(block));
                 }
                 if run.end != 0 && self.word & 1 == 0 {
                     return Some(run);
                 }
                 if self.word == 0 {
+                    self.next = Q::skip(&self.fetch, block + 1) * BLOCK;
                     continue;
                 }
             }
@@ -178,7 +179,7 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
             let row = slot.row as usize;
             if Q::test(&self.fetch, Spot { row, slot: index }) {
                 if STAMP {
-                    Q::stamp(&self.fetch, Some(row / BLOCK));
+                    Q::stamp(&self.fetch, Reach::Row(row));
                 }
                 return Some(row..row + 1);
             }

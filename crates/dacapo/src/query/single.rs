@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::access::Access;
-use super::term::{Coverage, ReadOnly, Scope, Spot, Term};
+use super::term::{Coverage, Reach, ReadOnly, Scope, Spot, Term};
 use super::{Mut, Toggle};
 use crate::component::{Component, Info};
 use crate::entity::Entity;
@@ -79,8 +79,8 @@ impl<'w> Source<'w> {
     #[inline(always)]
     fn stamps(&self, spot: Spot, sparse: bool) -> (&'w Stamps, usize) {
         match sparse {
-            true => (self.sparse.expect("the spot matched").values.stamps(), spot.slot / BLOCK),
-            false => (self.dense.expect("the spot matched").values.stamps(), spot.row / BLOCK),
+            true => (self.sparse.expect("the spot matched").values.stamps(), spot.slot),
+            false => (self.dense.expect("the spot matched").values.stamps(), spot.row),
         }
     }
 }
@@ -164,8 +164,8 @@ unsafe impl<T: Component> Mode<T> for Write {
     unsafe fn item<'q>(source: &Source<'q>, spot: Spot) -> &'q mut T {
         let sparse = const { T::SPEC.traits.sparse };
         if sparse {
-            let (stamps, block) = source.stamps(spot, sparse);
-            stamps.touch(block);
+            let (stamps, row) = source.stamps(spot, sparse);
+            stamps.touch_row(row, const { T::SPEC.traits.tracking.is_some() });
         }
         // SAFETY: the spot holds a `T` that the caller has to itself. The pointer is the allocation's own, not
         // derived from the shared reference to the world, so it may write.
@@ -183,9 +183,9 @@ unsafe impl<T: Component> Mode<T> for Lazy {
     #[inline(always)]
     unsafe fn item<'q>(source: &Source<'q>, spot: Spot) -> Mut<'q, T> {
         let sparse = const { T::SPEC.traits.sparse };
-        let (stamps, block) = source.stamps(spot, sparse);
+        let (stamps, row) = source.stamps(spot, sparse);
         // SAFETY: as for `Write`.
-        Mut { value: unsafe { &mut *source.find(spot, sparse) }, stamps, block }
+        Mut { value: unsafe { &mut *source.find(spot, sparse) }, stamps, row }
     }
 
     shared_is_a_reference!();
@@ -270,11 +270,12 @@ unsafe impl<T: Component, M: Mode<T>> Term for Of<T, M> {
     }
 
     #[inline(always)]
-    fn stamp(source: &Source<'_>, block: Option<usize>) {
-        match (source.dense.filter(|_| M::STAMPS && !Self::SPARSE), block) {
-            (Some(field), Some(block)) => field.values.stamps().touch(block),
-            (Some(field), None) => field.values.stamps().touch_all(),
-            (None, _) => {}
+    fn stamp(source: &Source<'_>, reach: Reach) {
+        let Some(field) = source.dense.filter(|_| M::STAMPS && !Self::SPARSE) else { return };
+        match reach {
+            Reach::Table => field.values.stamps().touch_all(),
+            Reach::Block(block) => field.values.stamps().touch(block),
+            Reach::Row(row) => field.values.stamps().touch_row(row, const { T::SPEC.traits.tracking.is_some() }),
         }
     }
 

@@ -21,6 +21,14 @@ pub enum Coverage {
     All,
 }
 
+/// How much of a table is about to be handed out.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Table,
+    Block(usize),
+    Row(usize),
+}
+
 /// A row of a table, and its entity's slot.
 #[derive(Clone, Copy)]
 pub struct Spot {
@@ -69,14 +77,20 @@ pub unsafe trait Term: 'static {
 
     fn coverage(fetch: &Self::Fetch<'_>) -> Coverage;
 
+    /// The first block from `block` on that may hold a match.
+    #[inline(always)]
+    fn skip(_fetch: &Self::Fetch<'_>, block: usize) -> usize {
+        block
+    }
+
     /// The matches in a block, whose rows have these `slots`. Bits past the last row mean nothing.
     fn word(fetch: &Self::Fetch<'_>, block: usize, slots: &[u32]) -> u64;
 
     fn test(fetch: &Self::Fetch<'_>, spot: Spot) -> bool;
 
-    /// Stamps what `item` will hand out for writing, in one block or in the whole table.
+    /// Stamps what `item` will hand out for writing.
     #[inline(always)]
-    fn stamp(_fetch: &Self::Fetch<'_>, _block: Option<usize>) {}
+    fn stamp(_fetch: &Self::Fetch<'_>, _reach: Reach) {}
 
     /// # Safety
     /// `spot` is a row of the fetched table, and matches. For `'q`, nothing else writes what the item borrows,

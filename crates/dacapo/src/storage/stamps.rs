@@ -26,6 +26,8 @@ pub struct Stamps {
     blocks: Vec<AtomicU64>,
     /// The newest stamp in each group of 64 blocks.
     groups: Vec<AtomicU64>,
+    /// Once a column has been swept for changes: in each block, the rows that may have been written since.
+    rows: Vec<AtomicU64>,
 }
 
 impl Stamps {
@@ -52,8 +54,29 @@ impl Stamps {
         }
     }
 
+    /// Stamps one row's block. For a `tracked` type it notes the row, so that a sweep compares no other.
+    #[inline(always)]
+    pub(crate) fn touch_row(&self, row: usize, tracked: bool) {
+        if !tracked {
+            self.touch(row / BLOCK);
+        } else if self.all.load(Relaxed) != self.now {
+            if let Some(rows) = self.rows.get(row / BLOCK) {
+                rows.fetch_or(1 << (row % BLOCK), Relaxed);
+            }
+            self.stamp(row / BLOCK);
+        }
+    }
+
     #[inline]
     fn touch_precisely(&self, block: usize) {
+        if let Some(rows) = self.rows.get(block) {
+            rows.store(!0, Relaxed);
+        }
+        self.stamp(block);
+    }
+
+    #[inline]
+    fn stamp(&self, block: usize) {
         if let (Some(stamp), Some(group)) = (self.blocks.get(block), self.groups.get(block / BLOCK)) {
             stamp.store(self.now, Relaxed);
             group.store(self.now, Relaxed);
@@ -102,9 +125,24 @@ impl Stamps {
         dirty
     }
 
+    /// The rows of a block that may have been written since the sweep that observed `seen`.
+    #[inline]
+    pub(super) fn unswept_rows(&self, block: usize, seen: u64) -> u64 {
+        self.rows.get(block).filter(|_| self.all.load(Relaxed) < seen).map_or(!0, |rows| rows.load(Relaxed))
+    }
+
+    /// Notes that a block has been swept.
+    #[inline]
+    pub(super) fn swept(&mut self, block: usize) {
+        if self.rows.len() <= block {
+            self.rows.resize_with(block + 1, || u64::MAX.into());
+        }
+        self.rows[block] = 0.into();
+    }
+
     #[cfg(feature = "serde")]
     pub(super) fn bytes(&self) -> usize {
-        (self.blocks.capacity() + self.groups.capacity()) * size_of::<u64>()
+        (self.blocks.capacity() + self.groups.capacity() + self.rows.capacity()) * size_of::<u64>()
     }
 }
 

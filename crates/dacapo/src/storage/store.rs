@@ -3,7 +3,6 @@
 
 use std::any::Any;
 
-use super::bits::BLOCK;
 use super::{AnyIndex, ByType, Entities, Links, Paged, Rows, Slot, Stamps, Tables};
 use crate::component::{Component, Info};
 use crate::entity::Entity;
@@ -59,18 +58,18 @@ impl Store {
         slots.map(|&slot| self.entities.occupant(slot))
     }
 
-    /// Where an entity's `T` is, with the stamps and the block to touch before writing it.
+    /// Where an entity's `T` is, with the stamps and the row to touch before writing it.
     #[inline(always)]
     fn find<T: Component>(&self, entity: Entity) -> Option<(*mut T, &Stamps, usize)> {
         // A slot that is not occupied has no table and no sparse rows.
         let (id, slot) = (Info::id_of::<T>(), self.entities.slot(entity)?);
         if const { T::SPEC.traits.sparse } {
             let column = &self.sparse.by_id(id)?.values;
-            Some((column.rows().find(entity.slot(), size_of::<T>())?.cast(), column.stamps(), entity.slot() / BLOCK))
+            Some((column.rows().find(entity.slot(), size_of::<T>())?.cast(), column.stamps(), entity.slot()))
         } else {
             let (column, row) = (&self.tables.field_by_id(id, slot.table)?.values, slot.row as usize);
             // SAFETY: an occupied slot's row exists in every field of its table, and this field holds `T`s.
-            Some((unsafe { column.rows().as_ptr().cast::<T>().add(row) }, column.stamps(), row / BLOCK))
+            Some((unsafe { column.rows().as_ptr().cast::<T>().add(row) }, column.stamps(), row))
         }
     }
 
@@ -82,8 +81,8 @@ impl Store {
 
     #[inline(always)]
     pub(crate) fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
-        let (value, stamps, block) = self.find::<T>(entity)?;
-        stamps.touch(block);
+        let (value, stamps, row) = self.find::<T>(entity)?;
+        stamps.touch_row(row, const { T::SPEC.traits.tracking.is_some() });
         // SAFETY: as in `get`, and the borrow is exclusive.
         Some(unsafe { &mut *value })
     }

@@ -58,16 +58,15 @@ impl Watch {
     }
 }
 
-/// Copies the rows of a block that differ from their kept copy, marks them with `number`, and returns them.
+/// Copies those of a block's `rows` that differ from their kept copy, marks them with `number`, and returns them.
 pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
     values: Block<'_>,
+    rows: u64,
     [mut kept, mut marks]: [BlockMut<'_>; 2],
     number: u64,
 ) -> u64 {
-    let same =
-        |value: &T, kept: &Option<T>| kept.as_ref().is_some_and(|kept| value == kept || same_despite_nan(value, kept));
     let mut changed = 0;
-    for run in bits::runs(values.rows()) {
+    for run in bits::runs(values.rows() & rows) {
         // Nothing is borrowed mutably, and so stamped, until a row differs.
         let mut pairs = values.slice::<T>(run.clone()).iter().zip(kept.as_block().slice(run.clone()));
         let Some(skipped) = pairs.position(|(value, kept)| !same(value, kept)) else { continue };
@@ -78,7 +77,10 @@ pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
             if !same(value, kept) {
                 match kept {
                     Some(kept) => kept.clone_from(value),
-                    None => (*kept, marks.added) = (Some(value.clone()), number),
+                    None => {
+                        std::hint::cold_path();
+                        (*kept, marks.added) = (Some(value.clone()), number);
+                    }
                 }
                 marks.changed = number;
                 changed |= bit;
@@ -92,12 +94,20 @@ pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
 /// A value with a NaN in it equals nothing, not even itself. Two such values are told apart by how they print.
 #[inline(always)]
 #[expect(clippy::eq_op, reason = "this is the test for NaN")]
-fn same_despite_nan<T: PartialEq + Debug>(value: &T, kept: &T) -> bool {
+fn same<T: PartialEq + Debug>(value: &T, kept: &Option<T>) -> bool {
     #[cold]
+    #[inline(never)]
     fn print_alike(one: &dyn Debug, other: &dyn Debug) -> bool {
         format!("{one:?}") == format!("{other:?}")
     }
-    kept != kept && value != value && print_alike(value, kept)
+    match kept {
+        Some(kept) if value == value => value == kept,
+        Some(kept) => print_alike(value, kept),
+        None => {
+            std::hint::cold_path();
+            false
+        }
+    }
 }
 
 /// Brings the summaries of a field of marks up to date with rows that moved or were restored.
@@ -124,10 +134,14 @@ fn sweep<R: Rows>([values, kept, marks]: [&mut Field<R>; 3], number: u64) -> boo
     let mut found = false;
     for group in 0..values.blocks().div_ceil(BLOCK) {
         // A restore can change the kept copy alone.
-        let dirty = values.stamps().dirty_in_group(group, values_seen) | kept.stamps().dirty_in_group(group, kept_seen);
+        let moved = kept.stamps().dirty_in_group(group, kept_seen);
+        let dirty = values.stamps().dirty_in_group(group, values_seen) | moved;
         for block in bits::ones(dirty & bits::low(values.blocks() - group * BLOCK)).map(|at| group * BLOCK + at) {
             let companions = [kept.block_mut(block), marks.values.block_mut(block)];
-            let changed = (tracking.sweep)(values.block(block), companions, number);
+            let whole = moved >> (block % BLOCK) & 1 != 0;
+            let rows = if whole { !0 } else { values.stamps().unswept_rows(block, values_seen) };
+            let changed = (tracking.sweep)(values.block(block), rows, companions, number);
+            values.stamps.swept(block);
             if changed == 0 {
                 continue;
             }
