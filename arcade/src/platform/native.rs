@@ -87,14 +87,16 @@ pub fn wait_a_moment() {
 
 /// Calls `open`, which runs a window and calls its argument once that has appeared. Returns whether it did.
 ///
-/// miniquad panics when it finds no display or no OpenGL, so a panic before then is caught and not shown.
+/// miniquad panics when it finds no display or no OpenGL, so a panic before then is caught, and shown as one line.
 pub fn open_window(open: impl FnOnce(fn())) -> bool {
     static OPENED: AtomicBool = AtomicBool::new(false);
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(target_os = "linux") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return false;
     }
-    panic::set_hook(Box::new(|_| {}));
+    panic::set_hook(Box::new(|panic| {
+        print_error(&format!("Cannot open a window: {}", panic.payload_as_str().unwrap_or("no reason was given")));
+    }));
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         open(|| {
             drop(panic::take_hook());

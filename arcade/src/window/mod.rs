@@ -20,6 +20,7 @@ pub fn play(run: Run, conclude: fn(Result<()>) -> ExitCode) -> Result<ExitCode, 
         window_width: status::WINDOW.x as i32,
         window_height: status::WINDOW.y as i32,
         high_dpi: true,
+        sample_count: 4,
         platform: Platform { linux_backend: LinuxBackend::X11WithWaylandFallback, ..Platform::default() },
         ..gpu::Conf::default()
     };
