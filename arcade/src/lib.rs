@@ -42,3 +42,7 @@ pub use keyboard::{Key, Keyboard};
 pub use run::{Driver, Run, Tool};
 pub use session::{Pace, Session};
 pub use start::main;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/games.md")]
+struct Manual;
