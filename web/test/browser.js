@@ -111,12 +111,12 @@ export function passFrames(page, frames) {
 }
 
 /**
- * The game's picture, without the status bar below it or the top line, where a timing may show.
+ * The game's picture, without the status bar and its notices, or the top line, which may show a timing.
  * @param {Page} page
  */
 export async function picture(page) {
   const box = await page.locator("canvas").boundingBox();
   assert(box);
-  const clip = { ...box, y: box.y + 40, height: box.height - 100 };
+  const clip = { ...box, y: box.y + 40, height: box.height - 120 };
   return (await page.screenshot({ clip })).toString("base64");
 }

@@ -1,10 +1,8 @@
 //! The painter that needs no window.
 
-use super::{Canvas, Color, FONT, Frame, SCREEN, Shape, Texture};
-use fontdue::{Font, FontSettings};
+use super::{Canvas, Frame, SCREEN, Shape, Texture, render_line};
 use glam::Vec2;
-use std::sync::LazyLock;
-use tiny_skia::{ColorU8, FilterQuality, Pixmap, PixmapPaint, Transform};
+use tiny_skia::{FilterQuality, Pixmap, PixmapPaint, Transform};
 
 /// Paints a frame and encodes it as a PNG file.
 pub fn to_png(frame: &Frame) -> anyhow::Result<Vec<u8>> {
@@ -34,7 +32,17 @@ pub fn paint(frame: &Frame) -> Pixmap {
                 canvas.pixmap.draw_pixmap(0, 0, Pixmap::as_ref(&texture.0), &style, place, None);
             }
             Shape::Text { ref text, at, size, color } if in_sight(&[at], size * text.len() as f32) => {
-                write(&mut canvas.pixmap, text, at, size, color);
+                if let Some(line) = render_line(text, size, color) {
+                    let (x, y) = (at.x.round() as i32, (at.y.round() - size.round()) as i32);
+                    canvas.pixmap.draw_pixmap(
+                        x,
+                        y,
+                        line.as_ref(),
+                        &PixmapPaint::default(),
+                        Transform::identity(),
+                        None,
+                    );
+                }
             }
             Shape::Dots(ref dots) => canvas.pixmap.data_mut().copy_from_slice(&dots.pixels(frame.background())),
             _ => {}
@@ -49,23 +57,4 @@ fn in_sight(points: &[Vec2], margin: f32) -> bool {
     let low = points.iter().copied().fold(Vec2::MAX, Vec2::min) - margin;
     let high = points.iter().copied().fold(Vec2::MIN, Vec2::max) + margin;
     low.cmplt(SCREEN).all() && high.cmpgt(Vec2::ZERO).all() && (high - low).max_element() < 1e6
-}
-
-fn write(pixmap: &mut Pixmap, text: &str, mut pen: Vec2, size: f32, color: Color) {
-    static TYPEFACE: LazyLock<Font> =
-        LazyLock::new(|| Font::from_bytes(FONT, FontSettings::default()).expect("the built-in font is valid"));
-    let [red, green, blue, alpha] = color.0;
-    for character in text.chars() {
-        let (metrics, coverage) = TYPEFACE.rasterize(character, size);
-        if let Some(mut glyph) = Pixmap::new(metrics.width as u32, metrics.height as u32) {
-            for (pixel, covered) in glyph.pixels_mut().iter_mut().zip(coverage) {
-                let alpha = u16::from(covered) * u16::from(alpha) / 255;
-                *pixel = ColorU8::from_rgba(red, green, blue, alpha as u8).premultiply();
-            }
-            let x = pen.x.round() as i32 + metrics.xmin;
-            let y = pen.y.round() as i32 - metrics.ymin - metrics.height as i32;
-            pixmap.draw_pixmap(x, y, glyph.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
-        }
-        pen.x += metrics.advance_width;
-    }
 }

@@ -1,8 +1,9 @@
 //! The painter for a window or a browser's canvas.
 
-use crate::draw::{Color, FONT, Frame, SCREEN, Shape, Texture};
+use crate::draw::{Color, Frame, SCREEN, Shape, Texture, render_line};
 use glam::Vec2;
 use macroquad::prelude as gpu;
+use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use tiny_skia::Pixmap;
 
@@ -28,7 +29,9 @@ impl Placement {
 
 /// Draws frames with macroquad, and keeps what it has sent to the graphics card.
 pub(super) struct Painter {
-    font: gpu::Font,
+    /// A texture for each text and size, and whether it was drawn in this frame. macroquad's own text is not
+    /// used: its atlas deletes a texture that is still to be drawn when it grows, which WebGL reports as an error.
+    lines: HashMap<(String, u32), (Option<gpu::Texture2D>, bool)>,
     textures: Vec<(Weak<Pixmap>, gpu::Texture2D)>,
     dots: gpu::Texture2D,
 }
@@ -36,16 +39,13 @@ pub(super) struct Painter {
 impl Painter {
     pub fn new() -> Self {
         let blank = gpu::Image::gen_image_color(SCREEN.x as u16, SCREEN.y as u16, gpu::BLACK);
-        Self {
-            font: gpu::load_ttf_font_from_bytes(FONT).expect("the built-in font is valid"),
-            textures: Vec::new(),
-            dots: gpu::Texture2D::from_image(&blank),
-        }
+        Self { lines: HashMap::new(), textures: Vec::new(), dots: gpu::Texture2D::from_image(&blank) }
     }
 
     /// Fills the window with `frame`, and what lies outside the frame's edges with `border`.
     pub fn paint_picture(&mut self, frame: &Frame, place: Placement, border: Color) {
         self.textures.retain(|(source, _)| source.strong_count() > 0);
+        self.lines.retain(|_, (_, drawn)| std::mem::take(drawn));
         gpu::clear_background(frame.background().0.into());
         self.paint_shapes(frame, place);
         let (low, high) = (place.top_left, place.of(SCREEN));
@@ -81,17 +81,12 @@ impl Painter {
                     gpu::draw_texture_ex(self.uploaded(texture), corner.x, corner.y, tint.0.into(), style);
                 }
                 Shape::Text { ref text, at, size, color } => {
-                    // Glyphs are cached for each whole size, and scaled the rest of the way.
-                    let (at, size) = (place.of(at).round(), size * place.scale);
-                    let whole = size.round().max(1.0);
-                    let style = gpu::TextParams {
-                        font: Some(&self.font),
-                        font_size: whole as u16,
-                        font_scale: size / whole,
-                        color: color.0.into(),
-                        ..Default::default()
-                    };
-                    gpu::draw_text_ex(text, at.x, at.y, style);
+                    let (dpi, size) = (gpu::screen_dpi_scale(), size * place.scale);
+                    if let Some(line) = self.line(text, size * dpi) {
+                        let corner = ((place.of(at) * dpi).round() - Vec2::Y * (size * dpi).round()) / dpi;
+                        let style = gpu::DrawTextureParams { dest_size: Some(line.size() / dpi), ..Default::default() };
+                        gpu::draw_texture_ex(&line, corner.x, corner.y, color.0.into(), style);
+                    }
                 }
                 Shape::Dots(ref dots) => {
                     let pixels = dots.pixels(frame.background());
@@ -103,14 +98,24 @@ impl Painter {
         }
     }
 
+    /// A line of text in white, to be tinted.
+    fn line(&mut self, text: &str, size: f32) -> Option<gpu::Texture2D> {
+        let render = || (render_line(text, size, Color::WHITE).map(upload), true);
+        let (texture, drawn) = self.lines.entry((text.to_owned(), size.to_bits())).or_insert_with(render);
+        *drawn = true;
+        texture.clone()
+    }
+
     fn uploaded(&mut self, Texture(pixmap): &Texture) -> &gpu::Texture2D {
         let known = self.textures.iter().position(|(source, _)| source.as_ptr() == Arc::as_ptr(pixmap));
         let index = known.unwrap_or_else(|| {
-            let pixels = Pixmap::clone(pixmap).take_demultiplied();
-            let texture = gpu::Texture2D::from_rgba8(pixmap.width() as u16, pixmap.height() as u16, &pixels);
-            self.textures.push((Arc::downgrade(pixmap), texture));
+            self.textures.push((Arc::downgrade(pixmap), upload(Pixmap::clone(pixmap))));
             self.textures.len() - 1
         });
         &self.textures[index].1
     }
+}
+
+fn upload(pixmap: Pixmap) -> gpu::Texture2D {
+    gpu::Texture2D::from_rgba8(pixmap.width() as u16, pixmap.height() as u16, &pixmap.take_demultiplied())
 }
