@@ -5,7 +5,8 @@ use std::any::Any;
 use std::mem::ManuallyDrop;
 
 use super::{Component, Info, Shape};
-use crate::storage::{Sink, Supply};
+use crate::entity::Entity;
+use crate::storage::{Sink, Store, Supply};
 use crate::tuples::for_tuples;
 
 /// Components that go on an entity together: one component, a tuple of bundles, or a struct that derives it.
@@ -59,6 +60,13 @@ pub unsafe trait Parts: Supply<Shape = &'static Shape> + Send + Sized + 'static 
     /// The caller gives the parts up, and does not drop them.
     #[doc(hidden)]
     unsafe fn give_from(&self, enabled: bool, sink: &mut impl Sink);
+
+    /// [`Store::insert_simple`], for a bundle that is one component.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn insert_simple(self, _store: &mut Store, _entity: Entity) -> Result<(), Self> {
+        Err(self)
+    }
 }
 
 macro_rules! give_by_pointer {
@@ -84,6 +92,11 @@ impl<T: Component> Bundle for T {
 unsafe impl<T: Component> Parts for One<T> {
     const ENABLED: bool = true;
     const SIMPLE: bool = !T::SPEC.traits.sparse && !T::SPEC.traits.managed && !T::SPEC.traits.is_observed();
+
+    #[inline(always)]
+    fn insert_simple(self, store: &mut Store, entity: Entity) -> Result<(), Self> {
+        store.insert_simple(entity, self.0).map_err(Self)
+    }
 
     #[inline(always)]
     unsafe fn give_from(&self, enabled: bool, sink: &mut impl Sink) {

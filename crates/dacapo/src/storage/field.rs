@@ -81,8 +81,9 @@ impl<R: Rows> Field<R> {
         let (index, bit) = (row / BLOCK, 1 << (row % BLOCK));
         match &mut self.mask {
             Some(mask) if index < mask.len() => {
-                if (mask[index] & bit == 0) != enabled {
-                    *mask.get_mut(index) ^= bit;
+                let word = mask[index];
+                if (word & bit == 0) != enabled {
+                    mask.set(index, word ^ bit);
                     self.off = if enabled { self.off - 1 } else { self.off + 1 };
                 }
             }
@@ -204,6 +205,16 @@ impl Field<Dense> {
 }
 
 impl Field<Paged> {
+    /// Stores an enabled value in a vacant row of a page that exists, and otherwise gives it back.
+    ///
+    /// # Safety
+    /// The field holds `T`s.
+    #[inline(always)]
+    pub(super) unsafe fn fill<T>(&mut self, row: usize, value: T) -> Result<(), T> {
+        // SAFETY: passed on from the caller. A vacant row's bit in the mask is clear already.
+        unsafe { self.values.fill(row, value) }
+    }
+
     #[inline(always)]
     fn release(&mut self, row: usize, size: usize) -> Option<*mut u8> {
         let value = self.values.release(row, size)?;

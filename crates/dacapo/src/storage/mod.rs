@@ -30,7 +30,7 @@ mod pile;
 mod pool;
 mod resources;
 mod rewind;
-mod spawn;
+mod shortcuts;
 mod stamps;
 mod store;
 mod structure;

@@ -137,6 +137,20 @@ impl Drop for Paged {
 }
 
 impl Column<Paged> {
+    /// See `Field::fill`.
+    #[inline(always)]
+    pub(super) unsafe fn fill<T>(&mut self, row: usize, value: T) -> Result<(), T> {
+        let bit = 1 << (row % BLOCK);
+        let vacant = |page: &&mut Page| page.rows & bit == 0 && !page.values.is_null();
+        let Some(page) = self.rows.pages.get_mut(row / BLOCK).filter(vacant) else { return Err(value) };
+        page.rows |= bit;
+        // SAFETY: the page has room for a block of `T`s, and this row held none.
+        unsafe { page.values.cast::<T>().add(row % BLOCK).write(value) };
+        self.rows.count += 1;
+        self.stamps.touch(row / BLOCK);
+        Ok(())
+    }
+
     /// Stops counting `row` as holding a value, and hands that value to the caller.
     #[inline(always)]
     pub(super) fn release(&mut self, row: usize, size: usize) -> Option<*mut u8> {

@@ -1,6 +1,6 @@
 //! When each block of a column was last borrowed mutably.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::bits::{self, BLOCK};
 
@@ -20,6 +20,8 @@ pub struct Stamps {
     now: u64,
     /// When every block was stamped at once.
     all: AtomicU64,
+    /// Whether `all` is not `now`, kept so that a write tests one byte.
+    precise: AtomicBool,
     /// When any block was.
     any: AtomicU64,
     /// For the blocks that existed at the last observation. Later ones are dirty.
@@ -33,22 +35,23 @@ pub struct Stamps {
 impl Stamps {
     #[inline(always)]
     pub(crate) fn touch_all(&self) {
-        if self.all.load(Relaxed) != self.now {
+        if self.precise.load(Relaxed) {
             self.all.store(self.now, Relaxed);
             self.any.store(self.now, Relaxed);
+            self.precise.store(false, Relaxed);
         }
     }
 
     #[inline(always)]
     pub(crate) fn touch(&self, block: usize) {
-        if self.all.load(Relaxed) != self.now {
+        if self.precise.load(Relaxed) {
             self.touch_precisely(block);
         }
     }
 
     #[inline(always)]
     pub(crate) fn touch_both(&self, one: usize, other: usize) {
-        if self.all.load(Relaxed) != self.now {
+        if self.precise.load(Relaxed) {
             self.touch_precisely(one);
             self.touch_precisely(other);
         }
@@ -101,6 +104,7 @@ impl Stamps {
             self.groups[known / BLOCK] = now.into();
         }
         self.now = now.saturating_add(1);
+        self.precise = (*self.all.get_mut() != self.now).into();
     }
 
     /// Whether anything was stamped since `seen`.
@@ -175,7 +179,7 @@ mod tests {
 
     #[test]
     fn a_clock_at_its_limit_misses_nothing() {
-        let mut stamps = Stamps { now: u64::MAX - 2, ..Stamps::default() };
+        let mut stamps = Stamps { now: u64::MAX - 2, precise: true.into(), ..Stamps::default() };
         stamps.touch_all();
         for block in 0..6 {
             let seen = stamps.observe(64);

@@ -97,7 +97,7 @@ impl Store {
 
     /// The caller gives the slot that left a new place.
     #[inline(always)]
-    fn remove_row(&mut self, slot: Slot) {
+    pub(super) fn remove_row(&mut self, slot: Slot) {
         let moved = self.tables.leave(slot.table, slot.row as usize);
         self.entities.slots.get_mut(moved as usize).row = slot.row;
     }

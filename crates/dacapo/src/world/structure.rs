@@ -116,7 +116,9 @@ impl World {
     /// wrapped in [`Disabled`](crate::Disabled).
     #[inline]
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) -> Result {
-        self.insert_parts(entity, bundle.into_parts(), Strictness::Strict)
+        let parts = bundle.into_parts();
+        let left = if self.hooks.any() { Err(parts) } else { parts.insert_simple(&mut self.state, entity) };
+        left.or_else(|parts| self.insert_parts(entity, parts, Strictness::Strict))
     }
 
     #[inline(always)]
@@ -142,6 +144,11 @@ impl World {
     #[inline(always)]
     pub(crate) fn take<T: Component>(&mut self, entity: Entity) -> Option<T> {
         const { assert!(!T::SPEC.traits.managed, "`Cosmetic` cannot be removed") };
+        if !self.hooks.any()
+            && let Some(value) = self.state.take_simple(entity)
+        {
+            return Some(value);
+        }
         let (store, mut losses) = self.changing(entity.is_cosmetic());
         let value = store.take::<T>(entity, store.entities.slot(entity)?, &mut losses)?;
         if const { T::SPEC.traits.is_observed() } || self.hooks.any() {
@@ -167,7 +174,12 @@ impl World {
         if self.despawn_if_alive(entity) { Ok(()) } else { Err(self.no_such_entity(entity)) }
     }
 
+    #[inline]
     pub(crate) fn despawn_if_alive(&mut self, entity: Entity) -> bool {
+        !self.hooks.any() && self.state.despawn_simple(entity).is_some() || self.despawn_the_long_way(entity)
+    }
+
+    fn despawn_the_long_way(&mut self, entity: Entity) -> bool {
         let (store, mut losses) = self.changing(entity.is_cosmetic());
         let Some(slot) = store.entities.locate(entity) else { return false };
         store.despawn(entity, slot, &mut losses);
