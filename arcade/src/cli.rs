@@ -59,10 +59,15 @@ pub struct Options {
     /// Write a replay of this run
     #[arg(long, value_name = "FILE", help_heading = "At the end")]
     pub record: Option<PathBuf>,
+
+    /// Who else plays, and where
+    #[cfg(not(target_arch = "wasm32"))]
+    #[command(flatten)]
+    pub network: crate::NetworkOptions,
 }
 
 const AFTER_HELP: &str = "In a window: P pauses, . steps one tick, holding Backspace rewinds, \
-    F5 saves, F9 loads and Escape quits.";
+    F5 saves, F9 loads and Escape quits.\n`arcade diff A B` names the fields in which two saves differ.";
 
 fn game_names() -> impl TypedValueParser<Value = &'static Entry> {
     let names = GAMES.iter().map(|game| PossibleValue::new(game.info.name).help(game.info.about));
@@ -74,6 +79,9 @@ impl Options {
     /// The seed and the count for a new game, or an error if the game cannot take that count.
     pub fn setup(&self) -> anyhow::Result<Setup> {
         let Info { name, count, .. } = self.game.info;
+        #[cfg(not(target_arch = "wasm32"))]
+        let count =
+            count.map(|count| crate::Count { default: self.network.players().unwrap_or(count.default), ..count });
         let count = match (self.count, count) {
             (None, limits) => limits.map_or(0, |limits| limits.default),
             (Some(_), None) => anyhow::bail!("{name} has nothing for --count to count"),

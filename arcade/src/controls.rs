@@ -107,6 +107,6 @@ impl Controls {
             (None, true) => "paused, ",
             (None, false) => "",
         };
-        format!("{doing}tick {}", run.session.world.tick())
+        format!("{}{doing}tick {}", run.driver.status(), run.session.world.tick())
     }
 }

@@ -13,7 +13,8 @@ pub fn play(run: &mut Run) -> Result<()> {
         return play_in_real_time(run);
     }
     if run.driver.length().is_none() {
-        run.last_tick.get_or_insert(run.session.world.tick().saturating_add(DEFAULT_TICKS));
+        let default = run.session.world.tick().saturating_add(DEFAULT_TICKS);
+        run.driver.stop_at(*run.last_tick.get_or_insert(default));
     }
     let expected = run.options.ticks.into_iter().chain(run.driver.length()).min().unwrap_or(DEFAULT_TICKS);
     let (progress, start, mut ticks) = (Progress::new(expected), platform::now(), 0);

@@ -20,6 +20,8 @@
 mod cli;
 pub mod common;
 mod controls;
+#[cfg(not(target_arch = "wasm32"))]
+mod diff;
 pub mod draw;
 mod game;
 pub mod games;
@@ -27,6 +29,8 @@ mod headless;
 #[cfg(not(target_arch = "wasm32"))]
 mod inspect;
 mod keyboard;
+#[cfg(not(target_arch = "wasm32"))]
+mod network;
 mod platform;
 mod replay;
 mod run;
@@ -39,6 +43,8 @@ pub use controls::Controls;
 pub use game::{Count, Entry, Game, Info, Setup, TICK, Visitor};
 pub use games::{GAMES, visit_games};
 pub use keyboard::{Key, Keyboard};
+#[cfg(not(target_arch = "wasm32"))]
+pub use network::NetworkOptions;
 pub use run::{Driver, Run, Tool};
 pub use session::{Pace, Session};
 pub use start::main;

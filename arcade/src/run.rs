@@ -25,6 +25,14 @@ pub trait Driver {
         None
     }
 
+    /// Tells it the last tick, where that was not known when the run was made.
+    fn stop_at(&mut self, _tick: u64) {}
+
+    /// What a window shows before the tick number.
+    fn status(&self) -> String {
+        String::new()
+    }
+
     /// Called once at the end, before the last state is written out.
     fn finish(&mut self, _session: &mut Session) -> Result<()> {
         Ok(())

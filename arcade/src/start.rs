@@ -7,7 +7,12 @@ use std::process::ExitCode;
 
 /// Runs the `arcade` command.
 pub fn main() -> ExitCode {
-    match Options::try_parse_from(platform::start()) {
+    let words = platform::start();
+    #[cfg(not(target_arch = "wasm32"))]
+    if words.get(1).is_some_and(|word| word == "diff") {
+        return crate::diff::main(&words[1..]);
+    }
+    match Options::try_parse_from(words) {
         Ok(options) => play(options).unwrap_or_else(|error| exit_status(Err(error))),
         Err(usage) if usage.use_stderr() => {
             platform::print_error(usage.to_string().trim_end());
@@ -26,6 +31,8 @@ fn play(options: Options) -> Result<ExitCode> {
     if let Some(port) = run.options.inspect {
         crate::inspect::attach(&mut run, port)?;
     }
+    #[cfg(not(target_arch = "wasm32"))]
+    crate::NetworkOptions::attach(&mut run)?;
     if !run.options.headless {
         run = match window::play(run, exit_status) {
             Ok(status) => return Ok(status),

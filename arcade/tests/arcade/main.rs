@@ -8,6 +8,7 @@ mod duel;
 mod files;
 mod grid;
 mod jump;
+mod network;
 mod support;
 mod swarm;
 mod tanks;
