@@ -1,6 +1,8 @@
 //! The part of a session that does not depend on the input type: when to tick, when to wait and when to end.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use dacapo::World;
@@ -30,6 +32,8 @@ pub struct Driver {
     pub timeline: Timeline,
     pub network: Network,
     protocol: Protocol,
+    /// What the readers of events see.
+    confirmed_tick: Arc<AtomicU64>,
     pub notices: VecDeque<Notice>,
     /// Seconds that have passed and not been run.
     pub owed: f64,
@@ -48,9 +52,21 @@ impl Driver {
         }
         let peers: Vec<_> = network.links.iter().map(|link| link.peer).collect();
         let protocol = Protocol::new(&settings, &peers, network.mailbox.clone()).map_err(Error::setup)?;
-        world.insert_resource(ConfirmedTick(world.tick()));
+        let confirmed_tick = Arc::new(AtomicU64::new(world.tick()));
+        world.insert_resource(ConfirmedTick(Arc::downgrade(&confirmed_tick)));
         let (notices, status) = (VecDeque::new(), Some(Status::Connecting));
-        Ok(Self { settings, timeline, network, protocol, notices, owed: 0.0, status, progressed: 0.0, ending: None })
+        Ok(Self {
+            settings,
+            timeline,
+            network,
+            protocol,
+            confirmed_tick,
+            notices,
+            owed: 0.0,
+            status,
+            progressed: 0.0,
+            ending: None,
+        })
     }
 
     pub fn advance(
@@ -67,7 +83,7 @@ impl Driver {
         self.status = outcome.as_ref().ok().copied();
         match &outcome {
             Ok(Status::Finished) => self.end(world, None)?,
-            Ok(_) => drop(world.insert_resource(ConfirmedTick(self.timeline.tick(self.timeline.confirmed)))),
+            Ok(_) => self.confirmed_tick.store(self.timeline.tick(self.timeline.confirmed), Relaxed),
             Err(error) => {
                 let trouble = match *error {
                     Error::Mismatch { .. } => Some(Trouble::Mismatch),

@@ -2,17 +2,20 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Weak;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use dacapo::{Event, Resource, World};
 
-/// Present while a session drives the world.
+/// A session's confirmed tick. It is held weakly, because a session may be dropped without its world at hand.
 #[derive(Resource)]
 #[resource(transient)]
-pub(crate) struct ConfirmedTick(pub u64);
+pub(crate) struct ConfirmedTick(pub Weak<AtomicU64>);
 
 /// Without a session, every tick is confirmed as it runs.
 fn confirmed_tick(world: &World) -> u64 {
-    world.get_resource::<ConfirmedTick>().map_or(u64::MAX, |tick| tick.0).min(world.tick())
+    let session = world.get_resource::<ConfirmedTick>().and_then(|tick| tick.0.upgrade());
+    session.map_or(u64::MAX, |tick| tick.load(Relaxed)).min(world.tick())
 }
 
 /// The kept events of the ticks after `after`, up to and including `last`.

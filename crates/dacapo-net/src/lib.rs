@@ -37,3 +37,7 @@ pub use sync_test::SyncTest;
 pub use udp::UdpSocket;
 
 type Result<T = ()> = std::result::Result<T, Error>;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/multiplayer.md")]
+struct Manual;

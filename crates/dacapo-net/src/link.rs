@@ -89,7 +89,7 @@ impl Link {
         self.heard = Some(now);
         self.has_our_terms = note.accepted;
         self.gone |= note.leaving;
-        if self.clocks.is_none_or(|(newest, _)| note.clock >= newest) {
+        if note.leaving || self.clocks.is_none_or(|(newest, _)| note.clock >= newest) {
             self.clocks = Some((note.clock, now));
             self.ping = note.echo.map(|echo| now - echo).filter(|ping| (0.0..=now).contains(ping));
             self.trouble = note.trouble;

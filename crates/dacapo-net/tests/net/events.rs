@@ -70,3 +70,14 @@ fn both_readers_work_in_a_view_without_a_session() {
     drop(view);
     assert_eq!(counts, [(0, 0), (1, 1), (0, 0)]);
 }
+
+#[test]
+fn a_world_whose_session_was_dropped_confirms_its_ticks_again() {
+    let mut seat = Table::new(0, BAD, 1, |me| Plan::new(me, 2)).seats.remove(0);
+    seat.world.send(Sound("a"));
+    Schedule::new().run(&mut seat.world, DELTA).unwrap();
+    let mut reader = Confirmed::<Sound>::new();
+    assert_eq!(reader.read(&seat.world).count(), 0);
+    drop(seat.session);
+    assert_eq!(reader.read(&seat.world).count(), 1);
+}

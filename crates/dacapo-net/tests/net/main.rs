@@ -5,6 +5,7 @@ mod endings;
 mod events;
 mod game;
 mod link;
+mod manual;
 mod play;
 mod start;
 mod sync_test;
