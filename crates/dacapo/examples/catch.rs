@@ -83,7 +83,7 @@ fn score(mut caught: EventReader<Caught>, mut paddles: Query<&mut Paddle>) -> Re
 }
 
 fn rules() -> Schedule {
-    let twice_a_second = |time: Res<Time>| time.tick() % 30 == 0;
+    let twice_a_second = |time: Res<Time>| time.tick().is_multiple_of(30);
     Schedule::new().with(drop_star.run_if(twice_a_second)).with(steer).with(fall).with(land).with(score)
 }
 
