@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 
 const root = join(import.meta.dirname, "../..");
 const dist = process.env.ARCADE_DIST ?? join(root, "dist");
-const binary = process.env.ARCADE_BINARY ?? join(root, "target/release/arcade");
+export const binary = process.env.ARCADE_BINARY ?? join(root, "target/release/arcade");
 
 /** @type {Record<string, string>} */
 const TYPES = {
@@ -32,7 +32,7 @@ await once(server.listen(0, "127.0.0.1"), "listening");
 const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
 
 const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-const browser = await chromium.launch({
+export const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
   args: [
     "--disable-background-networking",

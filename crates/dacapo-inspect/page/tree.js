@@ -35,6 +35,12 @@ export async function refreshTree() {
   if (offset > 0 && offset >= total) return turnTo(Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE);
 
   lines = await linesOf(entities, 0, null, "");
+  // An entity with no name goes by its components, and the rarest say the most.
+  const held = lines.flatMap((line) => line.row?.components ?? []);
+  const holders = new Map();
+  for (const name of held) holders.set(name, (holders.get(name) ?? 0) + 1);
+  for (const { row } of lines) row?.components.sort((one, other) => holders.get(one) - holders.get(other));
+
   const focused = [...tree.children].findIndex((element) => element === document.activeElement);
   show(lines);
   // The focused row may have left, with its page or with its entity.
