@@ -22,12 +22,13 @@ peak() {
     /usr/bin/time -o peak -f %M "${asteroids[@]}" --ticks "$1" --dump last.json >/dev/null && cat peak
 }
 
+# Like runs differ by some hundred KiB. The margin lets no more than two bytes a tick pass.
 short=$(peak 10000)
-long=$(peak 100000)
-echo "peak memory: $short KiB after 10,000 ticks, $long KiB after 100,000"
-[ "$long" -le $((short + 1024)) ] || fail "memory grows as the bot plays"
+long=$(peak 1000000)
+echo "peak memory: $short KiB after 10,000 ticks, $long KiB after 1,000,000"
+[ "$long" -le $((short + 2048)) ] || fail "memory grows as the bot plays"
 began=$(sed -n 's/.*"began": \([0-9]*\).*/\1/p' last.json)
-[ "$began" -gt 90000 ] || fail "the bot is stuck: its last wave began in tick $began"
+[ "$began" -gt 990000 ] || fail "the bot is stuck: its last wave began in tick $began"
 
 # Instructions, which unlike time do not depend on what else the machine is doing.
 instructions() {
