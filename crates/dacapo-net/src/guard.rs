@@ -73,8 +73,9 @@ impl Guard {
             && last.is_some_and(|last| last <= frame.saturating_add(lead))
     }
 
-    /// Takes note of what ggrs sends.
-    pub fn sending(&mut self, body: &Body) {
+    /// Takes note of what ggrs sends. Returns whether it holds input that has not been sent before.
+    pub fn sending(&mut self, body: &Body) -> bool {
+        let before = self.sent;
         match body {
             Body::Input(inputs) => {
                 let senders = if matches!(self.peer, Peer::Spectator(_)) { self.players } else { 1 };
@@ -83,6 +84,7 @@ impl Guard {
             Body::InputAck(ack) => self.received = *ack,
             _ => {}
         }
+        self.sent > before
     }
 
     pub fn received(&self) -> Frame {

@@ -34,6 +34,8 @@ pub struct Link {
     /// Its clock in its newest note, and ours when that came.
     clocks: Option<(f64, f64)>,
     pub ping: Option<f64>,
+    /// The number in the step of ggrs's handshake that has not been answered yet.
+    question: Option<u32>,
     /// ggrs's last messages of the kinds that must arrive.
     handshake: Option<Message>,
     inputs: Option<Message>,
@@ -59,6 +61,7 @@ impl Link {
             refused: false,
             clocks: None,
             ping: None,
+            question: None,
             handshake: None,
             inputs: None,
             ack: None,
@@ -126,15 +129,27 @@ impl Link {
         }
     }
 
-    /// One of ggrs's messages as it goes on the wire. `None` for those that notes replace.
+    /// Whether ggrs, now at `frame`, may see this message.
+    pub fn admits(&mut self, body: &Body, frame: Frame) -> bool {
+        if let (Body::SyncReply(answer), Some(_)) = (body, self.heard) {
+            self.question.take_if(|question| question == answer);
+        }
+        self.heard.is_some() && self.guard.admits(body, frame)
+    }
+
+    /// One of ggrs's messages as it goes on the wire. `None` for those that its timers send, which notes and
+    /// [repeats](Self::repeats) replace. So what is sent never depends on the real clock.
     pub fn forward(&mut self, message: &Message) -> Option<Message> {
         let packet = Packet { magic: GGRS, ..Packet::of(message)? };
-        self.guard.sending(&packet.body);
+        let has_new_input = self.guard.sending(&packet.body);
         let kept = match packet.body {
             Body::SyncReply(_) => return Some(packet.to_message()),
-            Body::SyncRequest(_) => &mut self.handshake,
+            Body::SyncRequest(question) if self.question.is_none() => {
+                self.question = Some(question);
+                &mut self.handshake
+            }
             Body::InputAck(_) => &mut self.ack,
-            Body::Input(_) => {
+            Body::Input(_) if has_new_input => {
                 self.sent_inputs_lately = true;
                 &mut self.inputs
             }

@@ -71,9 +71,7 @@ impl Network {
                         self.read_note(at, note, timeline);
                     }
                 }
-                Some(Packet { magic: GGRS, body })
-                    if link.heard.is_some() && link.guard.admits(&body, timeline.frame()) =>
-                {
+                Some(Packet { magic: GGRS, body }) if link.admits(&body, timeline.frame()) => {
                     self.mailbox.trays().incoming.push((at, message));
                 }
                 _ => {}

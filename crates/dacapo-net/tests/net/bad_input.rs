@@ -111,10 +111,11 @@ fn a_player_that_never_acknowledges_is_named() {
 fn damaged_messages_never_panic() {
     for seed in 0..60 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let start = rng.usize(..300);
-        let mut count = 0;
-        let mut table = table(Box::new(move |_, _, good| {
-            count += 1;
+        let start = rng.usize(..80);
+        let mut pairs: [_; 9] = std::array::from_fn(|_| (rng.fork(), 0));
+        let mut table = table(Box::new(move |from, to, good| {
+            let (rng, count) = &mut pairs[from * 3 + to];
+            *count += 1;
             let mut bytes = bytes(good);
             let at = rng.usize(..bytes.len());
             let extreme = [i32::MIN, i32::MAX, -1, 0, rng.i32(0..200)][rng.usize(..5)].to_le_bytes();
@@ -122,7 +123,7 @@ fn damaged_messages_never_panic() {
                 true => bytes[at] ^= 1 << rng.u8(..8),
                 false => bytes[at..].iter_mut().zip(extreme).for_each(|(byte, new)| *byte = new),
             }
-            bincode::deserialize(&bytes).ok().filter(|_| count > start).into_iter().chain([good.clone()]).collect()
+            bincode::deserialize(&bytes).ok().filter(|_| *count > start).into_iter().chain([good.clone()]).collect()
         }));
         // A damaged message may be a sound one that says something else, so any ending will do.
         assert!(table.run(90.0) < 90.0, "seed {seed}");

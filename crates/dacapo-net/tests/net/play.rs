@@ -102,3 +102,18 @@ fn a_last_tick_of_zero_finishes_after_the_handshake() {
     table.run(10.0);
     table.seats.iter().for_each(|seat| seat.assert_finished_with(&[]));
 }
+
+#[test]
+fn the_real_clock_changes_nothing() {
+    let play = |pause| {
+        let mut table = Table::new(5, BAD, 3, |me| Plan::new(me, 3));
+        for seconds in [0.5, 3.0, 1.0] {
+            table.run(seconds);
+            // Longer than ggrs's timers, in the handshake and in the game.
+            std::thread::sleep(std::time::Duration::from_millis(pause));
+        }
+        let sent = table.link.wires().sent;
+        (sent, table.seats.iter().map(|seat| (seat.world.tick(), seat.session.rerun_ticks())).collect::<Vec<_>>())
+    };
+    assert_eq!(play(0), play(250));
+}
