@@ -27,7 +27,7 @@ await inspect(["swarm", "--headless"], async (page, call) => {
     await time("search by name", () => page.getByRole("searchbox").fill("ship"), "#page-range", "No entities");
     await page.getByRole("searchbox").clear();
     await time("filter by component", () => page.locator("#with").selectOption("life"), "#chips", "life");
-    await page.locator("#with").blur();
+    await page.getByRole("searchbox").blur();
     await time("memory", press("4"), "#memory", "in all");
     await page.keyboard.press("1");
     await time("pause, and list the changes", press("p"), "#changes-list", "transform");
