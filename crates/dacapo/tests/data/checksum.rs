@@ -117,8 +117,14 @@ fn every_kind_of_state_counts_in_the_checksum_the_diff_and_the_save() {
         ("dacapo:generations", |world, _| Ok(world.spawn(())).and_then(|new| world.despawn(new))),
         ("dice", |world, _| ok(world.insert_resource(Dice(1)))),
         ("paused", |world, _| ok(world.insert_resource(Paused))),
-        ("hit (at tick 2)", |world, all| ok::<()>(world.send(Hit { victim: all[0], damage: 1 }))),
-        ("hit (retention)", |world, _| ok::<()>(world.set_retention::<Hit>(Retention::default().count(1)))),
+        ("hit (at tick 2)", |world, all| {
+            world.send(Hit { victim: all[0], damage: 1 });
+            Ok(())
+        }),
+        ("hit (retention)", |world, _| {
+            world.set_retention::<Hit>(Retention::default().count(1));
+            Ok(())
+        }),
         ("dacapo:time.tick", |world, _| Schedule::new().run(world, 0.0)),
         ("dacapo:switches", |world, _| game::schedule().switch(world, "steer", false)),
         ("poison (added at)", |world, all| world.remove::<Poison>(all[5]).and_then(|it| world.insert(all[5], it))),

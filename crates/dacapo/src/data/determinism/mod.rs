@@ -15,7 +15,7 @@ use trial::{Reference, Trial, Way};
 /// Each tick is run on one thread, and compared after every system with: a second run; runs on 2 and 8
 /// threads; a run that first goes ahead and is rewound; and one that is first saved and loaded. That finds
 /// a `HashMap` that is iterated, a clock, a static, a `#[serde(skip)]` field or a transient that a rule
-/// depends on. It is for tests, and takes tens of times as long as the ticks themselves.
+/// depends on. It is for tests: each tick is run nine times, with a checksum after every system.
 ///
 /// ```
 /// # use dacapo::{data::DeterminismCheck, prelude::*};
