@@ -100,6 +100,21 @@ fn depending_on_the_number_of_threads_is_found() {
 }
 
 #[test]
+#[cfg(feature = "parallel")]
+fn systems_that_talk_behind_the_schedules_back_are_found() {
+    // Overlapping systems have their conditions checked before any of them runs.
+    static SIGNALS: AtomicU32 = AtomicU32::new(0);
+    fn signal() {
+        SIGNALS.store(1, Relaxed);
+    }
+    fn obey(mut robots: Query<&mut Memory>) {
+        robots.for_each(|robot| robot.result += 1);
+    }
+    let found = caught(Group::new("pair").with(signal).with(obey.run_if(|| SIGNALS.swap(0, Relaxed) == 1)));
+    says(found, &["system `obey`", "with systems overlapping", "memory.result: 1 vs 0"]);
+}
+
+#[test]
 fn a_write_behind_a_shared_borrow_is_found() {
     #[derive(Resource, Clone, Serialize, Deserialize)]
     #[serde(from = "u32", into = "u32")]
