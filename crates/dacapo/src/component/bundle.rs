@@ -41,7 +41,7 @@ pub struct Disabled<B>(pub B);
 /// A bundle taken apart. Only this crate implements it, since nobody else can name its supertrait.
 ///
 /// # Safety
-/// `list` names the types that [`Supply`] and `give_from` visit, in the same order, and the constants are true.
+/// `list` names the types that `Supply` and `give_from` visit, in the same order, and the constants are true.
 pub unsafe trait Parts: Supply<Shape = &'static Shape> + Send + Sized + 'static {
     /// Whether every part is enabled.
     #[doc(hidden)]
