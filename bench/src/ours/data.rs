@@ -3,7 +3,7 @@
 use dacapo::__private::{append_hashed, hash_bytes};
 use dacapo::Registry;
 use harness::data::{self, Checksummed};
-use harness::model::NUDGE;
+use harness::model::{self, NUDGE};
 use harness::{Job, Trial};
 
 use super::*;
@@ -12,6 +12,7 @@ pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Save, "save_bytes", save);
     roster.enter(Job::Load, "load_bytes", load);
     data::enter::<Hashed>(roster, "checksum");
+    roster.enter(Job::Prefab, "spawn_prefab_batch", prefab);
 }
 
 /// Lends dacapo's hash function to the peer.
@@ -48,6 +49,43 @@ pub fn load(size: usize) -> Trial {
     let registry = registry();
     let bytes = registry.save_bytes(&bodies(size).0).unwrap();
     Trial::making(move || loaded(&registry, &bytes), digest_bodies)
+}
+
+/// A body's components, as a scene has them.
+fn components(number: usize) -> String {
+    let (t, p, r, v) = body(number);
+    let (t, p, r, v) = (t.0.to_cols_array(), p.0.to_array(), r.0.to_array(), v.0.to_array());
+    format!(r#""components": {{ "transform": {t:?}, "position": {p:?}, "rotation": {r:?}, "velocity": {v:?} }}"#)
+}
+
+fn prefab(size: usize) -> Trial {
+    let text = format!(r#"{{ "version": 1, "prefabs": {{ "body": {{ {} }} }} }}"#, components(0));
+    let prefab = registry().parse_scene("bodies.json", text).unwrap().prefab("body").unwrap();
+    let make = move || {
+        let mut world = World::new();
+        world.spawn_prefab_batch(&prefab, size).unwrap();
+        world
+    };
+    Trial::making(make, |world| {
+        // Instances are all alike, and the peers' bodies are numbered.
+        for (number, position) in world.query::<&mut Position>().iter_mut().enumerate() {
+            position.0 += model::position(number) - model::position(0);
+        }
+        digest_bodies(world)
+    })
+}
+
+/// Reads a scene of named bodies, and spawns it.
+pub fn scene(size: usize) -> Trial {
+    let entities = Vec::from_iter((0..size).map(|at| format!(r#"{{ "name": "body{at}", {} }}"#, components(at))));
+    let (registry, text) = (registry(), format!(r#"{{ "version": 1, "entities": [{}] }}"#, entities.join(",\n")));
+    let make = move || {
+        let mut world = World::new();
+        world.spawn_scene(&registry.parse_scene("bodies.json", &text).unwrap()).unwrap();
+        assert_eq!(world.len(), size);
+        world
+    };
+    Trial::making(make, digest_bodies)
 }
 
 pub struct Hashed {

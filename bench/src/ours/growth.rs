@@ -21,6 +21,8 @@ pub fn checks() -> Vec<Growth> {
         Growth::tenfold("tree_churn", "10,000 to 100,000 nodes", logic::tree_churn, 10_000, LINEAR),
         Growth::tenfold("save", "10,000 to 100,000 bodies", data::save, 10_000, LINEAR),
         Growth::tenfold("load", "10,000 to 100,000 bodies", data::load, 10_000, LINEAR),
+        Growth::tenfold("scene_time", "10,000 to 100,000 named bodies", data::scene, 10_000, 12.0),
+        Growth::tenfold("scene_memory", "the same, at the peak", data::scene, 10_000, 12.0).counting(Unit::PeakBytes),
         Growth::tenfold("changed_100", "among 100,000 to 1,000,000 bodies", logic::changed_few, 100_000, FLAT),
         Growth::tenfold("checksum_clustered", "1,000 moved, of 100,000 to 1,000,000", clustered, 100_000, FLAT),
         Growth::tenfold("snapshot_idle", "100,000 to 1,000,000 bodies", rewind::idle::<Recorded>, 100_000, FLAT),
