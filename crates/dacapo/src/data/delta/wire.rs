@@ -56,7 +56,9 @@ impl Delta<'_, Vec<u8>> {
                     output.number(section.version.into());
                     output.bytes(&section.values);
                     if lists {
-                        [&section.owners, &section.disabled, &section.removed].map(|ids| write_ids(output, ids));
+                        for ids in [&section.owners, &section.disabled, &section.removed] {
+                            write_ids(output, ids);
+                        }
                         output.count(section.orders.len());
                         section.orders.iter().for_each(|ids| write_ids(output, ids));
                     }
