@@ -192,10 +192,10 @@ fn state_that_cannot_be_cloned_is_saved() {
     struct Ticket(String);
     let (mut registry, mut world) = (Registry::new(), World::new());
     registry.component::<Ticket>("ticket");
-    let holder = world.spawn(Ticket("one".into()));
+    let holder = world.spawn(Ticket("one".repeat(500)));
     let other = reloaded(&registry, &world);
     let ticket = other.get::<Ticket>(holder).unwrap();
-    assert_eq!((&*ticket.0, std::ptr::from_ref(ticket).addr() % 256), ("one", 0));
+    assert_eq!((&*ticket.0, std::ptr::from_ref(ticket).addr() % 256), (&*"one".repeat(500), 0));
 }
 
 #[test]

@@ -12,15 +12,62 @@ use crate::storage::Pile;
 use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 use serde_json::{Map, Value};
+use std::io::{self, Write};
 
 /// Appends `values`, one after another.
 #[inline(never)]
 pub(crate) fn encode<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> Result<()> {
-    let mut encoder = rmp_serde::Serializer::new(bytes).with_struct_map().with_human_readable();
+    let output = Gather { len: 0, bytes, waiting: [0; GATHERED] };
+    let mut encoder = rmp_serde::Serializer::new(output).with_struct_map().with_human_readable();
     values.iter().try_for_each(|value| {
         check_savable(value)?;
         value.serialize(&mut encoder).map_err(|error| DataError::invalid(error.to_string()))
-    })
+    })?;
+    encoder.get_mut().pass_on(&[]);
+    Ok(())
+}
+
+const GATHERED: usize = 512;
+
+/// Collects rmp-serde's many tiny writes on the stack, where each costs about half of what it does in a `Vec`.
+struct Gather<'a> {
+    len: usize,
+    bytes: &'a mut Vec<u8>,
+    waiting: [u8; GATHERED],
+}
+
+impl Gather<'_> {
+    /// Appends what is waiting, then `more`.
+    #[cold]
+    #[inline(never)]
+    fn pass_on(&mut self, more: &[u8]) {
+        self.bytes.extend_from_slice(&self.waiting[..std::mem::take(&mut self.len)]);
+        self.bytes.extend_from_slice(more);
+    }
+}
+
+impl Write for Gather<'_> {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline(always)]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let len = self.len;
+        if bytes.len() <= GATHERED && len <= GATHERED - bytes.len() {
+            self.waiting[len..len + bytes.len()].copy_from_slice(bytes);
+            self.len = len + bytes.len();
+        } else {
+            self.pass_on(bytes);
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.pass_on(&[]);
+        Ok(())
+    }
 }
 
 /// Reads exactly `count` values that have the type's present form. If it cannot, `transcode` can say why.
