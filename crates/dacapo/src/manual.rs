@@ -16,6 +16,7 @@ pages! {
     queries: "docs/queries.md",
     readme: "README.md",
     relations: "docs/relations.md",
+    replication: "docs/replication.md",
     rewinding: "docs/rewinding.md",
     saves: "docs/saves.md",
     scenes: "docs/scenes.md",

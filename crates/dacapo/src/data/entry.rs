@@ -94,7 +94,7 @@ impl Ops {
                 one: |value, bytes| append_hashed(std::slice::from_ref(cast::<T>(value)), bytes),
                 block: |block, bytes| block.runs::<T>().try_for_each(|(_, run)| append_hashed(run, bytes)),
             },
-            unlike: super::hash::rows_unlike::<T>,
+            unlike: super::unlike::rows_unlike::<T>,
             swap: |one, other| std::mem::swap(cast_mut::<T>(one), cast_mut(other)),
             kind: const { &Kind::opaque::<T>() },
             decode: decode::<T>,

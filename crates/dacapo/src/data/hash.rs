@@ -1,10 +1,7 @@
 //! Hashes of values that are the same on every platform. `docs/formats.md` specifies the bytes.
 
-use std::array::from_ref;
-
 use super::error::{DataError, Result};
 use super::limits::VALUE_DEPTH;
-use crate::storage::{Block, bits};
 use serde::ser::{self, Serialize};
 use twox_hash::XxHash3_64;
 
@@ -25,50 +22,6 @@ pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
 #[inline(never)]
 pub fn append_hashed<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> Result<(), DataError> {
     values.iter().try_for_each(|value| value.serialize(Walk::<true> { bytes, depth: 0 }).map(drop))
-}
-
-/// Those of `rows` that hold a value in both blocks, where the bytes that stand for the two differ or fail.
-pub(crate) fn rows_unlike<T: Serialize + 'static>(
-    one: Block<'_>,
-    other: Block<'_>,
-    rows: u64,
-    [ours, theirs]: &mut [Vec<u8>; 2],
-) -> u64 {
-    const ROOM: usize = 1024;
-    const GROUP: usize = 8;
-
-    /// With the room known, the compiler makes a few vector instructions of small values.
-    #[inline(always)]
-    fn write<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> bool {
-        bytes.clear();
-        assert!(bytes.capacity() >= ROOM);
-        values.iter().all(|value| value.serialize(Walk::<true> { bytes, depth: 0 }).is_ok())
-    }
-
-    #[inline(never)]
-    fn alike<T: Serialize, const N: usize>(
-        one: &[T; N],
-        other: &[T; N],
-        ours: &mut Vec<u8>,
-        theirs: &mut Vec<u8>,
-    ) -> bool {
-        write(one, ours) && write(other, theirs) && ours == theirs
-    }
-
-    [&mut *ours, &mut *theirs].into_iter().for_each(|bytes| bytes.reserve(ROOM.saturating_sub(bytes.len())));
-    let mut unlike = 0;
-    for run in bits::runs(rows & one.rows() & other.rows()) {
-        let groups = one.slice::<T>(run.clone()).chunks(GROUP).zip(other.slice::<T>(run.clone()).chunks(GROUP));
-        for (first, (one, other)) in run.step_by(GROUP).zip(groups) {
-            let whole = one.first_chunk::<GROUP>().zip(other.first_chunk());
-            if !whole.is_some_and(|(one, other)| alike(one, other, ours, theirs)) {
-                for (row, (one, other)) in (first..).zip(one.iter().zip(other)) {
-                    unlike |= u64::from(!alike(from_ref(one), from_ref(other), ours, theirs)) << row;
-                }
-            }
-        }
-    }
-    unlike
 }
 
 /// Refuses a value that a save could not give back. For most types this compiles to nothing.

@@ -22,6 +22,7 @@ mod registry;
 mod replay;
 mod save;
 mod scene;
+mod unlike;
 
 pub use delta::{DeltaSender, Replica};
 pub use determinism::{DeterminismCheck, Divergence};

@@ -111,8 +111,9 @@ impl Snapshot {
     }
 
     /// The column and row that would hold a component of an entity that was alive.
+    #[inline]
     pub(crate) fn locate(&self, world: &World, info: &Info, entity: Entity) -> Option<(Address, usize)> {
-        self.check_world(world).ok()?;
+        (self.0.world == world.journal.world).then_some(())?;
         let slot: &Slot = self.column((Series::Allocator, 0))?.get(entity.index() as usize)?;
         (slot.generation.get() == entity.generation() && slot.is_occupied()).then(|| match info.sparse {
             true => ((Series::SparseValues, world.state.sparse.place(info)), entity.slot()),
@@ -121,6 +122,7 @@ impl Snapshot {
     }
 
     /// A column, unless it was empty or did not exist.
+    #[inline]
     pub(crate) fn column(&self, (series, at): Address) -> Option<&Arc<Frozen>> {
         self.0.shelves[series as usize].get(at / SHELF)?[at % SHELF].as_ref()
     }

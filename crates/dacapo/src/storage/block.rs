@@ -57,7 +57,15 @@ impl<'a> Block<'a> {
         bits::runs(self.rows).map(move |run| (run.start, self.slice(run)))
     }
 
+    /// The value in `row`, if there is one and it is a `T`.
+    #[inline(always)]
+    pub(crate) fn value<T: 'static>(self, row: usize) -> Option<&'a T> {
+        // SAFETY: the row's bit is set, so it holds a value, and that is a `T`.
+        (bits::get(&[self.rows], row) && self.kind.is::<T>()).then(|| unsafe { &*self.values.cast::<T>().add(row) })
+    }
+
     /// The value in `row`, if there is one.
+    #[inline]
     pub(crate) fn get(self, row: usize) -> Option<&'a dyn Any> {
         // SAFETY: the row's bit is set, so it holds a value of the type that `as_any` casts to.
         bits::get(&[self.rows], row).then(|| unsafe { &*self.kind.as_any(self.values.add(row * self.kind.size())) })

@@ -43,6 +43,7 @@ impl Frozen {
         self.extent
     }
 
+    #[inline]
     fn node(&self, group: usize) -> Option<&Node> {
         self.nodes.get(group)?.as_deref()
     }
@@ -53,8 +54,9 @@ impl Frozen {
         Some(self.node(index / BLOCK)?.block(index % BLOCK)).filter(|block| block.rows() != 0)
     }
 
+    #[inline(always)]
     pub(crate) fn get<T: 'static>(&self, row: usize) -> Option<&T> {
-        self.block(row / BLOCK)?.get(row % BLOCK)?.downcast_ref()
+        self.node(row / BLOCK / BLOCK)?.block(row / BLOCK % BLOCK).value(row % BLOCK)
     }
 
     /// The blocks of a group that two snapshots of a column do not share.

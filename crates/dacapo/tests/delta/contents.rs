@@ -181,3 +181,44 @@ fn a_client_follows_its_server_through_a_load() {
     link.sync();
     assert_eq!((link.client.len(), link.client.get(link.local(ship))), (2, Some(&Health(1))));
 }
+
+#[test]
+fn a_change_to_any_part_of_a_value_is_sent() {
+    #[derive(Component, Clone, PartialEq, Debug, serde::Serialize, serde::Deserialize)]
+    enum Value {
+        Unit,
+        Other,
+        Small(i8, bool, char),
+        Wide { low: u64, high: f64 },
+        Maybe(Option<u32>, Option<u32>),
+        Long([u8; 20]),
+        Huge(u128),
+        Text(String),
+    }
+    use Value::*;
+    let mut long = [0; 20];
+    long[19] = 1;
+    let pairs = [
+        (Unit, Other),
+        (Small(-1, true, 'a'), Small(-1, true, 'b')),
+        (Wide { low: 0, high: 1.0 }, Wide { low: 1 << 40, high: 1.0 }),
+        (Wide { low: 0, high: 1.0 }, Wide { low: 0, high: -1.0 }),
+        (Maybe(Some(0), None), Maybe(None, Some(0))),
+        (Long([0; 20]), Long(long)),
+        (Huge(0), Huge(1 << 100)),
+        (Text("a".into()), Text("b".into())),
+    ];
+    let mut registry = Registry::new();
+    registry.component::<Value>("value");
+    for (row, (before, after)) in (0..).step_by(3).zip(pairs) {
+        let mut link = Link { sender: DeltaSender::new(&registry), ..Link::new() };
+        let entity = link.server.spawn_batch(vec![before.clone(); 22])[row];
+        for value in [before, after] {
+            link.server.insert(entity, value.clone()).unwrap();
+            let delta = link.delta();
+            link.replica.apply(&registry, &mut link.client, &delta).unwrap();
+            link.sender.acknowledge(link.replica.receipt());
+            assert_eq!(link.client.get(link.local(entity)), Some(&value));
+        }
+    }
+}

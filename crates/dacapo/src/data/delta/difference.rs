@@ -79,7 +79,8 @@ impl<'a> Search<'a> {
 
     /// Which of `rows` in a block hold a value in only one snapshot, or a different one in each.
     fn unlike(&mut self, kind: usize, values: Address, block: usize, rows: u64) -> u64 {
-        match [self.old, self.new].map(|side| side.column(values)?.block(block)) {
+        let block_of = |side: &'a Visible| side.column(values)?.block(block);
+        match [block_of(self.old), block_of(self.new)] {
             [Some(old), Some(new)] => {
                 let differing = (self.types[kind].ops.unlike)(old, new, rows, &mut self.scratch);
                 differing | (old.rows() ^ new.rows()) & rows
@@ -159,7 +160,7 @@ impl<'a> Search<'a> {
                     let slots = slots.slice::<u32>(0..bits::span(shown)).iter().rev();
                     shown = slots.fold(0, |word, &slot| word << 1 | u64::from(new.is_chosen(slot as usize)));
                 }
-                rows.extend(rows_of(block, self.unlike(kind, values, block, shown)));
+                rows_of(block, self.unlike(kind, values, block, shown)).for_each(|row| rows.push(row));
             }
             let stayed = |row: usize| {
                 let slot = *owners.get::<u32>(row)? as usize;

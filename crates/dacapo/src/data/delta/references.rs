@@ -27,6 +27,7 @@ impl Outgoing {
     }
 
     /// Ends a value, and returns the entities that it refers to.
+    #[inline]
     pub fn take(&self) -> Vec<Entity> {
         let mut targets = self.shown.take();
         if !self.hidden.borrow().is_empty() {
@@ -60,7 +61,14 @@ pub(super) struct Referrers {
 }
 
 impl Referrers {
+    #[inline]
     pub fn set(&mut self, value: Change, targets: Vec<Entity>) {
+        if !targets.is_empty() || !self.by_value.is_empty() {
+            self.replace(value, targets);
+        }
+    }
+
+    fn replace(&mut self, value: Change, targets: Vec<Entity>) {
         for target in self.by_value.remove(&value).into_iter().flatten() {
             if self.by_target.get_mut(&target).is_some_and(|values| values.remove(&value) && values.is_empty()) {
                 self.by_target.remove(&target);

@@ -36,6 +36,7 @@ impl Visible {
         self.chosen.is_some()
     }
 
+    #[inline]
     pub fn column(&self, address: Address) -> Option<&Frozen> {
         self.snapshot.column(address).map(|frozen| &**frozen)
     }
@@ -45,25 +46,30 @@ impl Visible {
     }
 
     /// The slots of a block that the filter lets through.
+    #[inline]
     pub fn chosen(&self, block: usize) -> u64 {
         self.chosen.as_ref().map_or(!0, |chosen| bits::word(chosen, block))
     }
 
+    #[inline]
     pub fn is_chosen(&self, index: usize) -> bool {
         self.chosen(index / BLOCK) >> (index % BLOCK) & 1 != 0
     }
 
     /// The entity that is shown in a slot, and where its row is.
+    #[inline]
     pub fn occupant(&self, index: usize) -> Option<(Entity, Slot)> {
         let slot: Slot = *self.column(SLOTS).filter(|_| self.is_chosen(index))?.get(index)?;
         slot.is_occupied().then(|| (Entity::new(index as u32, slot.generation), slot))
     }
 
+    #[inline]
     pub fn shows(&self, entity: Entity) -> bool {
         self.occupant(entity.index() as usize).is_some_and(|(occupant, _)| occupant == entity)
     }
 
     /// A component, and whether it is enabled.
+    #[inline]
     pub fn component(&self, world: &World, info: &Info, entity: Entity) -> Option<(&dyn Any, bool)> {
         let ((series, at), row) = self.snapshot.locate(world, info, entity)?;
         let value = self.column((series, at))?.block(row / BLOCK)?.get(row % BLOCK)?;
@@ -72,6 +78,7 @@ impl Visible {
     }
 
     /// The disabled rows of a block.
+    #[inline]
     pub fn disabled(&self, mask: Address, block: usize) -> u64 {
         self.column(mask).and_then(|mask| mask.get(block).copied()).unwrap_or(0)
     }
