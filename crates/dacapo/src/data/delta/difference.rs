@@ -167,7 +167,8 @@ impl<'a> Search<'a> {
                 let (entity, was) = old.occupant(slot)?;
                 (was.table as usize == table && was.row as usize == row).then_some(Change::Component(kind, entity))
             };
-            self.found.extend(rows.into_iter().filter_map(stayed));
+            self.found.reserve(rows.len());
+            rows.into_iter().filter_map(stayed).for_each(|change| self.found.push(change));
         }
     }
 

@@ -158,9 +158,10 @@ fn sendable(registry: &Registry) -> impl Iterator<Item = &Entry> {
 impl Stream {
     /// Adds what has changed since the last delta to what is pending.
     fn advance(&mut self, world: &World, types: &[Entry], now: &Visible, number: u64) {
-        let found = changes(world, types, self.last.as_ref(), now);
+        let (found, mut turnover) = (changes(world, types, self.last.as_ref(), now), false);
         for &change in &found {
             let (Change::Left(entity) | Change::Entered(entity)) = change else { continue };
+            turnover = true;
             self.pending.extend(self.referrers.of(entity).map(|value| (value, number)));
             if change == Change::Left(entity) {
                 (0..types.len()).for_each(|kind| self.referrers.set(Change::Component(kind, entity), Vec::new()));
@@ -172,11 +173,13 @@ impl Stream {
         self.pending.extend(found.into_iter().map(|change| (change, number)));
         self.pending.sort_by_key(|&(change, number)| (change, !number));
         self.pending.dedup_by_key(|&mut (change, _)| change);
-        self.pending.retain(|&(change, _)| match change {
-            Change::Left(entity) => !now.shows(entity),
-            Change::Entered(entity) | Change::Component(_, entity) | Change::Order(_, entity) => now.shows(entity),
-            Change::Resource(_) => true,
-        });
+        if turnover {
+            self.pending.retain(|&(change, _)| match change {
+                Change::Left(entity) => !now.shows(entity),
+                Change::Entered(entity) | Change::Component(_, entity) | Change::Order(_, entity) => now.shows(entity),
+                Change::Resource(_) => true,
+            });
+        }
         self.last = Some(now.clone());
         if self.unacknowledged.len() == RECEIPT_WINDOW {
             self.unacknowledged.pop_front();
