@@ -94,7 +94,8 @@ impl Link {
         self.gone |= note.leaving;
         if note.leaving || self.clocks.is_none_or(|(newest, _)| note.clock >= newest) {
             self.clocks = Some((note.clock, now));
-            self.ping = note.echo.map(|echo| now - echo).filter(|ping| (0.0..=now).contains(ping));
+            // The two clocks need not run at one rate, so a short trip can come out below zero.
+            self.ping = note.echo.map(|echo| (now - echo).max(0.0).min(now));
             self.trouble = note.trouble;
         }
         let agreed = note.agreed.clamp(0, timeline.confirmed);
