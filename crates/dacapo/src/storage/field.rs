@@ -81,9 +81,8 @@ impl<R: Rows> Field<R> {
         let (index, bit) = (row / BLOCK, 1 << (row % BLOCK));
         match &mut self.mask {
             Some(mask) if index < mask.len() => {
-                let word = mask[index];
-                if (word & bit == 0) != enabled {
-                    mask.set(index, word ^ bit);
+                if (mask[index] & bit == 0) != enabled {
+                    *mask.get_mut(index) ^= bit;
                     self.off = if enabled { self.off - 1 } else { self.off + 1 };
                 }
             }

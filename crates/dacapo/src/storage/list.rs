@@ -50,13 +50,6 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         &mut self.unstamped()[at]
     }
 
-    /// Replaces a value. The stamp comes last, so that the list's place and length need not be read again.
-    #[inline(always)]
-    pub(crate) fn set(&mut self, at: usize, value: T) {
-        self.unstamped()[at] = value;
-        self.column.stamps.touch(at / BLOCK);
-    }
-
     #[inline(always)]
     pub(crate) fn push(&mut self, value: T) {
         // SAFETY: the rows are `T`s, and the new one is written at once.
