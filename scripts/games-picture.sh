@@ -18,6 +18,8 @@ frame duel --ticks 400
 
 # Two large frames above three small ones, in a palette of 256 colours.
 cd "$frames"
+# Swarm's top line is a timing of whichever machine this is, so it is cut off.
+mogrify -crop 740x555+30+45 +repage swarm.png
 convert \( asteroids.png swarm.png -resize 478x -bordercolor '#151a26' -border 1 +append \) \
     \( tanks.png jump.png duel.png -resize 318x -border 1 +append \) -append -strip +dither -colors 256 PNG8:games.png
 cd "$OLDPWD"
