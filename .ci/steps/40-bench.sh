@@ -15,4 +15,8 @@ target/debug/dacapo-bench --smoke
 
 # The manual's chart and table are those of the figures that are kept beside them.
 target/debug/report chart <../docs/performance.tsv | diff - ../docs/performance.svg
-target/debug/report table <../docs/performance.tsv | { ! grep -vxFf ../docs/performance.md; }
+table=$(target/debug/report table <../docs/performance.tsv)
+if grep -vxFf ../docs/performance.md <<<"$table"; then
+    echo "error: docs/performance.md lacks the lines above" >&2
+    exit 1
+fi

@@ -152,7 +152,10 @@ fn the_fixed_step_neither_loses_nor_doubles_a_press() {
     for (seconds, button) in
         [(0.125, tap), (0.5, Button::default()), (0.0, tap), (0.0, tap), (100.0, Button::default())]
     {
-        let note = |button: Button, _| Result::<_>::Ok(ticks.push(if button.was_pressed() { 'x' } else { '.' }));
+        let note = |button: Button, _| -> Result {
+            ticks.push(if button.was_pressed() { 'x' } else { '.' });
+            Ok(())
+        };
         step.advance(seconds, button, note).unwrap();
         ticks.push('|');
     }
