@@ -1,4 +1,4 @@
-//! One script is run again and again, with a panic in a different call of the user's code each time.
+//! Each script is run again and again, with a panic in a different call of the user's code each time.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use dacapo::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 thread_local! {
     /// How many more calls go by before one panics.
@@ -75,18 +76,35 @@ impl Hash for Probe {
     }
 }
 
-#[derive(Component, Resource, Event, Clone)]
+impl Serialize for Probe {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.call();
+        serializer.serialize_u8(0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Probe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        burn();
+        u8::deserialize(deserializer).map(|_| Self::new())
+    }
+}
+
+#[derive(Component, Resource, Event, Clone, Serialize, Deserialize)]
 struct Dense(Probe);
 
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Second(Probe);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
 #[component(sparse)]
 struct Sparse(Probe);
 
-#[derive(Component, Clone, PartialEq, Debug)]
+#[derive(Component, Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[component(tracked)]
 struct Tracked(Probe);
 
-#[derive(Component, Clone, PartialEq, Eq, Hash)]
+#[derive(Component, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[component(indexed)]
 struct Indexed(Probe);
 
@@ -98,7 +116,7 @@ struct Transient(Probe);
 #[component(derived)]
 struct Derived(Probe);
 
-#[derive(Component, Clone)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 #[repr(align(64))]
 struct Empty;
 
@@ -121,6 +139,8 @@ fn inspect(world: &mut World) {
         },
     );
     assert_eq!(rows, world.len());
+    world.query::<&Second>().for_each(|it| it.0.check());
+    world.get_resource::<Dense>().into_iter().for_each(|it| it.0.check());
     let mut owners = Vec::new();
     world.query::<(Entity, &Sparse)>().for_each(|(entity, it)| owners.push((entity, it.0.check())));
     world.query::<(Entity, &Indexed)>().for_each(|(entity, it)| owners.push((entity, it.0.check())));
@@ -129,14 +149,19 @@ fn inspect(world: &mut World) {
     assert!(owners.iter().all(|&(entity, ())| world.contains(entity)));
 }
 
-/// Goes on after the panic, so that whatever it left behind is used.
-fn script() {
-    let (mut world, mut snapshots) = (World::new(), Vec::new());
-    let mut step = |step: &mut dyn FnMut(&mut World, Entity)| {
+/// Runs steps on one world. It goes on after a panic, so that whatever that left behind is used.
+fn stepper() -> impl FnMut(&mut dyn FnMut(&mut World, Entity)) {
+    let mut world = World::new();
+    move |step| {
         let last = world.entities().last().unwrap_or(Entity::PLACEHOLDER);
-        _ = catch_unwind(AssertUnwindSafe(|| step(&mut world, last)));
+        let stray = catch_unwind(AssertUnwindSafe(|| step(&mut world, last))).is_err() && FUSE.get().is_some();
+        assert!(!stray, "a step failed before the fuse had burnt");
         inspect(&mut world);
-    };
+    }
+}
+
+fn changes_and_snapshots() {
+    let (mut step, mut snapshots) = (stepper(), Vec::new());
     step(&mut |world, _| _ = world.spawn_batch((0..3).map(|_| (Dense(Probe::new().clone()), Empty))));
     step(&mut |world, _| _ = world.spawn(all()));
     step(&mut |world, _| _ = world.insert_resource(Dense(Probe::new())));
@@ -164,17 +189,122 @@ fn script() {
     step(&mut |world, _| *world = World::new());
 }
 
-#[test]
-fn a_panic_in_any_call_of_user_code_drops_nothing_twice_and_leaves_a_usable_world() {
+/// With no hooks and no relations, most of these changes take the storage's short ways.
+fn short_ways() {
+    let (mut step, new) = (stepper(), Probe::new);
+    step(&mut |world, _| _ = world.spawn((Dense(new()), Second(new()), Empty)));
+    step(&mut |world, _| _ = world.try_spawn((Dense(new()), Second(new()), Dense(new()))));
+    step(&mut |world, _| _ = world.spawn((Second(new()), Dense(new()))));
+    for _ in 0..2 {
+        step(&mut |world, last| _ = world.insert(last, Sparse(new())));
+        step(&mut |world, last| _ = world.insert(last, Sparse(new())));
+        step(&mut |world, last| _ = world.remove::<Sparse>(last));
+    }
+    step(&mut |world, _| _ = world.spawn(Empty));
+    step(&mut |world, last| _ = world.insert(last, Sparse(new())));
+    step(&mut |world, last| {
+        _ = world.despawn(last);
+        _ = world.insert(last, Sparse(new()));
+    });
+    step(&mut |world, last| _ = world.despawn(last));
+    step(&mut |world, _| _ = world.run(|mut commands: Commands| _ = commands.spawn((Dense(new()), Empty))));
+    for hint in [0, 2, 100] {
+        let bundles = || (0..5).map(|_| (Dense(new().clone()), Second(new()), Empty));
+        step(&mut |world, _| _ = world.spawn_batch(Boasting(bundles(), hint)));
+    }
+    step(&mut |world, _| *world = World::new());
+}
+
+/// An iterator that claims a length, whatever it has.
+struct Boasting<I>(I, usize);
+
+impl<I: Iterator> Iterator for Boasting<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.0.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        burn();
+        (self.1, Some(self.1))
+    }
+}
+
+#[cfg(feature = "serde")]
+fn files_and_deltas() {
+    use dacapo::data::{DeltaSender, Replica};
+
+    const SCENE: &str = r#"{
+        "version": 1,
+        "prefabs": { "plain": { "components": { "dense": 0, "second": 0, "empty": null } } },
+        "entities": [{ "prefab": "plain", "components": { "sparse": 0, "tracked": 0, "indexed": 0 } }],
+        "resources": { "single": 0 }
+    }"#;
+    let mut registry = Registry::new();
+    registry.component::<Dense>("dense").component::<Second>("second").component::<Empty>("empty");
+    registry.component::<Sparse>("sparse").component::<Tracked>("tracked").component::<Indexed>("indexed");
+    registry.resource::<Dense>("single").event::<Dense>("sent");
+    let (mut step, mut saves, mut snapshots) = (stepper(), Vec::new(), Vec::new());
+    step(&mut |world, _| {
+        let scene = registry.parse_scene("probes.json", SCENE).unwrap();
+        world.spawn_scene(&scene).unwrap();
+        world.spawn_prefab_batch(&scene.prefab("plain").unwrap(), 2).unwrap();
+    });
+    // The sweep gives the first tracked row a kept copy, which the second then lacks.
+    step(&mut |world, _| _ = world.run(|| {}));
+    step(&mut |world, _| _ = world.spawn(all()));
+    step(&mut |world, _| world.send(Dense(Probe::new())));
+    step(&mut |world, _| snapshots.extend(world.snapshot()));
+    step(&mut |world, _| saves.push(registry.save_bytes(world).unwrap()));
+    step(&mut |world, last| _ = world.despawn(last));
+    step(&mut |world, _| saves.iter().for_each(|save| registry.load_bytes(world, save).unwrap()));
+    step(&mut |world, _| snapshots.drain(..).for_each(|snapshot| world.restore(&snapshot).unwrap()));
+    let (mut client, mut sender, mut replica) = (stepper(), DeltaSender::new(&registry), Replica::new());
+    for _ in 0..2 {
+        let mut deltas = Vec::new();
+        step(&mut |world, _| {
+            let now = world.snapshot().unwrap();
+            deltas.push(sender.delta(world, &now).unwrap());
+        });
+        client(&mut |world, _| deltas.iter().for_each(|delta| _ = replica.apply(&registry, world, delta).unwrap()));
+    }
+    client(&mut |world, _| *world = World::new());
+    step(&mut |world, _| {
+        // The sender holds a snapshot, and so values.
+        drop(std::mem::replace(&mut sender, DeltaSender::new(&registry)));
+        *world = World::new();
+    });
+    step(&mut |world, _| *world = World::new());
+}
+
+/// Runs a script once for each of its calls of user code, of which there are at least `calls`.
+fn panic_everywhere(script: fn(), calls: u32) {
     for fuse in 0.. {
         FUSE.set(Some(fuse));
         script();
         assert_eq!(MISUSES.get(), 0, "with a panic in call {fuse}");
         if FUSE.take().is_some() {
-            assert!(fuse > 200, "the script makes only {fuse} calls");
+            assert!(fuse >= calls, "the script makes only {fuse} calls");
             assert_eq!(ALIVE.take(), BTreeSet::new(), "leaked without a panic");
             return;
         }
         ALIVE.take();
     }
+}
+
+#[test]
+fn a_panic_in_any_call_of_user_code_drops_nothing_twice_and_leaves_a_usable_world() {
+    panic_everywhere(changes_and_snapshots, 200);
+}
+
+#[test]
+fn a_panic_or_a_false_length_on_the_short_ways_drops_nothing_twice() {
+    panic_everywhere(short_ways, 60);
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn a_panic_in_a_scene_a_save_or_a_delta_drops_nothing_twice() {
+    panic_everywhere(files_and_deltas, 200);
 }
