@@ -75,7 +75,8 @@ impl Store {
 
     #[inline(always)]
     pub(crate) fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        // SAFETY: `find` returns a `T`. Writers through a shared world are checked for conflicts.
+        // SAFETY: `find` returns a `T`. Writers through a shared world are checked for conflicts. A query's errors
+        // read a `Name` without declaring it, which is sound because no query can write one.
         self.find(entity).map(|(value, ..)| unsafe { &*value })
     }
 

@@ -75,8 +75,8 @@ trait Invoke<P: SystemParam, V> {
 #[inline(always)]
 fn run<P: SystemParam, V>(world: &mut World, context: &Context, function: impl Invoke<P, V>) -> Result<V> {
     let mut scratch = P::prepare(world, context)?;
-    // SAFETY: a context exists only for checked needs, so the parameters do not conflict with one another,
-    // and the world is borrowed mutably.
+    // SAFETY: a plan, a view and `World::run` each check a system's needs before they come here, and users cannot
+    // get a context. So the parameters do not conflict with one another, and the world is borrowed mutably.
     let outcome = unsafe { function.invoke(world, &mut scratch) };
     finish::<P, V>(scratch, outcome, world, context)
 }

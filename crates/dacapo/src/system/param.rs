@@ -10,7 +10,7 @@ use crate::query::{Query, QueryData, QueryFilter, QueryInfo, Terms};
 use crate::tuples::for_tuples;
 use crate::world::{Commands, Queue, ViewCommands, World};
 
-/// Who is running. Only this crate can make one, and only for a system that has passed its checks.
+/// Who is running. Only this crate can make one, and it runs no system with one until `needs` has passed its checks.
 #[derive(Clone)]
 pub struct Context {
     /// The name under which read positions are kept.
