@@ -8,7 +8,8 @@ use std::net::Ipv4Addr;
 /// Starts the inspector on a port of 127.0.0.1, or any free one for 0, and prints its address.
 pub fn attach(run: &mut Run, port: u16) -> Result<()> {
     ensure!(run.driver.is_local(), "a shared game cannot be inspected, since it cannot be paused, rewound or edited");
-    let inspector = Options::new().title(run.session.game.info.name).address((Ipv4Addr::LOCALHOST, port)).start()?;
+    let inspector =
+        Options::new().with_title(run.session.game.info.name).with_address((Ipv4Addr::LOCALHOST, port)).start()?;
     platform::print_error(&format!("inspector: {}", inspector.url()));
     run.session.records_every_tick = true;
     run.session.keep_history()?;

@@ -335,6 +335,6 @@ fn a_stretch_with_a_saucer_a_last_life_and_a_restart_passes_the_determinism_chec
         game.session.world
     };
     let (registry, schedule) = (Asteroids::registry(), Asteroids::schedule());
-    let check = DeterminismCheck::new(&registry, &schedule).ticks(300).delta(TICK);
-    check.input(|world| vec![Asteroids::bot(world, 0)]).run(eventful).unwrap();
+    let check = DeterminismCheck::new(&registry, &schedule).with_ticks(300).with_delta(TICK);
+    check.with_input(|world| vec![Asteroids::bot(world, 0)]).run(eventful).unwrap();
 }

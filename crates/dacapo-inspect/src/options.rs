@@ -9,7 +9,7 @@ use crate::http::{Guard, Server};
 /// Where an [`Inspector`] listens, and what it keeps.
 ///
 /// ```
-/// let inspector = dacapo_inspect::Options::new().title("server").history_bytes(1 << 30).start()?;
+/// let inspector = dacapo_inspect::Options::new().with_title("server").with_history_bytes(1 << 30).start()?;
 /// assert!(inspector.url().starts_with("http://127.0.0.1:"));
 /// # Ok::<(), std::io::Error>(())
 /// ```
@@ -32,24 +32,24 @@ impl Options {
     ///
     /// Nothing is encrypted, so on any address but loopback, whoever can watch the network can read the token
     /// and change the world. An SSH tunnel to the default address avoids that.
-    pub fn address(self, address: impl Into<SocketAddr>) -> Self {
+    pub fn with_address(self, address: impl Into<SocketAddr>) -> Self {
         Self { address: address.into(), ..self }
     }
 
     /// Also answers to this host name, given without a port. `localhost` and the server's own IP address
     /// always work.
-    pub fn allow_host(mut self, name: impl Into<String>) -> Self {
+    pub fn with_allowed_host(mut self, name: impl Into<String>) -> Self {
         self.hosts.push(name.into());
         self
     }
 
     /// What the page calls the program. The default is the executable's name.
-    pub fn title(self, title: impl Into<String>) -> Self {
+    pub fn with_title(self, title: impl Into<String>) -> Self {
         Self { title: Some(title.into()), ..self }
     }
 
     /// The most memory for the history that [`Inspector::serve`] records. One tick is kept whatever its size.
-    pub fn history_bytes(self, bytes: usize) -> Self {
+    pub fn with_history_bytes(self, bytes: usize) -> Self {
         Self { history_bytes: bytes, ..self }
     }
 

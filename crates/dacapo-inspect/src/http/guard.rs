@@ -36,7 +36,7 @@ impl Guard {
         let mut hosts = head.headers.get_all(HOST).iter();
         let host = hosts.next().filter(|_| hosts.next().is_none()).and_then(|host| host.to_str().ok());
         let Some(host) = host.filter(|host| self.is_ours(host, local)) else {
-            return Err(forbidden("the Host header is not this server's; `Options::allow_host` adds a name"));
+            return Err(forbidden("the Host header is not this server's; `Options::with_allowed_host` adds a name"));
         };
         let same_origin = |origin: &str| {
             let origin = origin.strip_prefix("http://").or_else(|| origin.strip_prefix("https://"));

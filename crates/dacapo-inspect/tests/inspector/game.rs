@@ -90,7 +90,7 @@ impl Game {
         world.insert_resource(Score(0));
         let ship = world.spawn((Name::new("ship"), Position::default(), Speed(1.0)));
         let schedule = Schedule::new().with(movement).with(bump).with(steer).with(count);
-        Self { world, schedule, registry, inspector: options.title("test").start().unwrap(), ship }
+        Self { world, schedule, registry, inspector: options.with_title("test").start().unwrap(), ship }
     }
 
     pub fn serve(&mut self) -> bool {

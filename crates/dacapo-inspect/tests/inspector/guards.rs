@@ -65,7 +65,7 @@ fn foreign_origin_is_refused() {
 
 #[test]
 fn foreign_host_is_refused() {
-    let mut game = Game::with(Options::new().allow_host("game.example"));
+    let mut game = Game::with(Options::new().with_allowed_host("game.example"));
     let host = game.address().0;
     let twice = format!("{host}\r\nHost: other.example");
     for wrong in

@@ -73,7 +73,7 @@ fn programs_own_history_is_the_one_that_is_scrubbed() {
 
 #[test]
 fn history_stays_within_its_budget() {
-    let mut game = Game::with(Options::new().history_bytes(20_000));
+    let mut game = Game::with(Options::new().with_history_bytes(20_000));
     game.play(500);
     assert!(game.get("status")["history"]["first"].as_u64().unwrap() > 400);
     assert!(game.get("memory")["history"]["bytes"].as_u64().unwrap() <= 20_000);
@@ -110,7 +110,7 @@ fn new_world_starts_a_new_history() {
 fn port_in_use_is_an_error_that_names_it() {
     let game = Game::new();
     let address: SocketAddr = game.address().0.parse().unwrap();
-    let error = Options::new().address(address).start().unwrap_err().to_string();
+    let error = Options::new().with_address(address).start().unwrap_err().to_string();
     assert!(error.starts_with(&format!("the inspector cannot listen on {address}")), "{error}");
 }
 

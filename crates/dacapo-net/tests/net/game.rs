@@ -31,7 +31,7 @@ pub struct Shot {
 
 pub fn world(players: usize) -> World {
     let mut world = World::new();
-    world.set_retention::<Shot>(dacapo::Retention::default().seconds(1.0));
+    world.set_retention::<Shot>(dacapo::Retention::default().with_seconds(1.0));
     for player in 0..players {
         world.spawn((Name::new(format!("walker{player}")), Walker { player, x: 0.0, ammo: 0 }));
     }

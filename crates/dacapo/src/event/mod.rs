@@ -38,13 +38,13 @@ impl Default for Retention {
 impl Retention {
     /// Keeps events until this much of [`Time::elapsed`](crate::Time::elapsed) has passed since their tick.
     #[must_use]
-    pub fn seconds(self, seconds: f64) -> Self {
+    pub fn with_seconds(self, seconds: f64) -> Self {
         Self { seconds, ..self }
     }
 
     /// Keeps only the newest `count` events.
     #[must_use]
-    pub fn count(self, count: u64) -> Self {
+    pub fn with_count(self, count: u64) -> Self {
         Self { count, ..self }
     }
 }

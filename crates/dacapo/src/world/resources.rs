@@ -78,7 +78,7 @@ impl World {
     /// ```
     /// # use dacapo::{Retention, prelude::*};
     /// # #[derive(Event, Clone)] struct Hit;
-    /// World::new().set_retention::<Hit>(Retention::default().seconds(1.0).count(1000));
+    /// World::new().set_retention::<Hit>(Retention::default().with_seconds(1.0).with_count(1000));
     /// ```
     pub fn set_retention<E: Event>(&mut self, retention: Retention) {
         let channel = self.resources.get_or_default::<Channel<E>>();

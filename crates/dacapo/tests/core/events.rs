@@ -35,7 +35,7 @@ fn a_slow_reader_gets_each_event_once_from_before_its_first_run() {
 #[test]
 fn a_paused_reader_is_told_how_many_events_grew_too_old() {
     let (game, mut world) = (Schedule::new().with(beat).with(listen.pausable()), logged_world());
-    world.set_retention::<Beat>(Retention::default().seconds(2.0));
+    world.set_retention::<Beat>(Retention::default().with_seconds(2.0));
     world.insert_resource(Paused);
     assert!(play(&game, &mut world, 9).is_empty());
     world.remove_resource::<Paused>();
@@ -52,7 +52,7 @@ fn events_are_kept_for_ten_seconds_by_default() {
 #[test]
 fn only_the_newest_events_are_kept_past_the_count() {
     let (game, mut world) = (Schedule::new().with(listen), logged_world());
-    world.set_retention::<Beat>(Retention::default().count(3));
+    world.set_retention::<Beat>(Retention::default().with_count(3));
     play(&game, &mut world, 1);
     (0..100).for_each(|value| world.send(Beat(value)));
     assert_eq!(play(&game, &mut world, 1), ["[97, 98, 99] lost 97"]);

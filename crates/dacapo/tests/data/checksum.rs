@@ -122,7 +122,7 @@ fn every_kind_of_state_counts_in_the_checksum_the_diff_and_the_save() {
             Ok(())
         }),
         ("hit (retention)", |world, _| {
-            world.set_retention::<Hit>(Retention::default().count(1));
+            world.set_retention::<Hit>(Retention::default().with_count(1));
             Ok(())
         }),
         ("dacapo:time.tick", |world, _| Schedule::new().run(world, 0.0)),

@@ -32,7 +32,7 @@ fn caught<M>(system: impl IntoSystem<M>) -> Divergence {
         world.spawn((Name::new("robot"), Memory::default()));
         world
     };
-    let error = DeterminismCheck::new(&registry, &schedule).ticks(20).run(world).unwrap_err();
+    let error = DeterminismCheck::new(&registry, &schedule).with_ticks(20).run(world).unwrap_err();
     let divergence = error.downcast_ref::<Divergence>().unwrap().clone();
     assert_eq!((error.kind(), error.system()), (ErrorKind::Diverged, divergence.system()));
     divergence
@@ -45,7 +45,7 @@ fn a_game_that_keeps_the_rules_passes() {
         asked += 1;
         vec![Keys { steer: world.tick() as i8, ..Keys::default() }]
     };
-    DeterminismCheck::new(&registry, &schedule).ticks(30).input(input).run(|| game::world(1, 20)).unwrap();
+    DeterminismCheck::new(&registry, &schedule).with_ticks(30).with_input(input).run(|| game::world(1, 20)).unwrap();
     assert_eq!(asked, 30);
 }
 

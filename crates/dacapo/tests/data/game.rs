@@ -93,7 +93,7 @@ pub fn world(seed: u64, count: usize) -> World {
     world.insert_resource(Dice(seed));
     world.insert_resource(Map(PagedVec::filled(0, 16)));
     world.insert_resource(State::new(Phase::Day));
-    world.set_retention::<Hit>(Retention::default().seconds(0.2).count(7));
+    world.set_retention::<Hit>(Retention::default().with_seconds(0.2).with_count(7));
     world.spawn_batch((0..count).map(|at| (Position { x: at as f32, y: 0.0 }, Health(9))));
     world
 }

@@ -22,8 +22,8 @@ use trial::{Reference, Trial, Way};
 /// # let (registry, game) = (Registry::new(), Schedule::new());
 /// # fn first_level() -> World { World::new() }
 /// DeterminismCheck::new(&registry, &game)
-///     .ticks(300)
-///     .input(|world| vec![world.tick() % 7 == 0])
+///     .with_ticks(300)
+///     .with_input(|world| vec![world.tick() % 7 == 0])
 ///     .run(first_level)?;
 /// # Ok::<(), dacapo::Error>(())
 /// ```
@@ -97,17 +97,17 @@ impl<'a> DeterminismCheck<'a> {
     }
 
     /// Sets how many ticks to run.
-    pub fn ticks(self, ticks: u64) -> Self {
+    pub fn with_ticks(self, ticks: u64) -> Self {
         Self { ticks, ..self }
     }
 
     /// Sets the seconds that a tick stands for.
-    pub fn delta(self, delta: f32) -> Self {
+    pub fn with_delta(self, delta: f32) -> Self {
         Self { delta, ..self }
     }
 
     /// Sets where input comes from. It is called once before each tick, and returns a value for each player.
-    pub fn input<I: Send + Sync + 'static>(self, mut input: impl FnMut(&World) -> Vec<I> + 'a) -> Self {
+    pub fn with_input<I: Send + Sync + 'static>(self, mut input: impl FnMut(&World) -> Vec<I> + 'a) -> Self {
         Self { input: Box::new(move |world| Inputs::new(input(world).into_iter().enumerate().collect())), ..self }
     }
 
