@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
-use dacapo::{ErrorKind, History, Schedule, World, data::Registry};
+use dacapo::{ErrorKind, History, Registry, Schedule, World};
 use hyper::StatusCode;
 use tokio::sync::oneshot::Sender;
 

@@ -1,6 +1,5 @@
 //! The guide's game over the network: `catch_online PLAYER BIND PEER`.
 
-use dacapo::Registry;
 use dacapo::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -23,7 +23,7 @@ use crate::{Error, NetInput, Peer, Setup};
 /// The game ends for everyone when a player leaves. Dropping a session tells the others so.
 ///
 /// ```no_run
-/// # use dacapo::{Registry, prelude::*};
+/// # use dacapo::prelude::*;
 /// # use dacapo_net::{Session, Setup, UdpSocket};
 /// # let (mut world, game, registry, mut view) = (World::new(), Schedule::new(), Registry::new(), View::new());
 /// # let (frame_seconds, jump_is_down) = (0.016, false);

@@ -12,7 +12,7 @@ use crate::{Error, NetInput};
 /// back some ticks, runs them again, and compares their checksums with the first time.
 ///
 /// ```
-/// # use dacapo::{Registry, prelude::*};
+/// # use dacapo::prelude::*;
 /// # let (mut world, game, registry) = (World::new(), Schedule::new(), Registry::new());
 /// dacapo_net::SyncTest::new(2).run(&mut world, game, registry, 100, |world, player| {
 ///     world.tick() % 7 == player as u64

@@ -1,6 +1,5 @@
 //! The game that the guide builds.
 
-use dacapo::Registry;
 use dacapo::prelude::*;
 use serde::{Deserialize, Serialize};
 

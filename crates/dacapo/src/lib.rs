@@ -35,7 +35,7 @@ mod world;
 pub use component::{Bundle, Component, Cosmetic, Disabled, HeapSize, Name, Relation, Resource};
 pub use dacapo_derive::{Bundle, Component, Event, QueryData, Relation, Resource, SystemParam};
 #[cfg(feature = "serde")]
-pub use data::Registry;
+pub use data::registry::Registry;
 pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, Removed, Retention};

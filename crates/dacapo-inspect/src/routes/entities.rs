@@ -1,8 +1,8 @@
 //! Reading the present: entities, components and resources.
 
 use dacapo::__private::inspection::{self, Held, Search};
-use dacapo::data::{DataError, DataErrorKind, Registry};
-use dacapo::{ChildOf, ComponentInfo, Entity, Name, World};
+use dacapo::data::{DataError, DataErrorKind};
+use dacapo::{ChildOf, ComponentInfo, Entity, Name, Registry, World};
 use serde_json::{Value, json};
 
 use super::{Context, Owner, Result};

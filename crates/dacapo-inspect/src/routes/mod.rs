@@ -7,8 +7,8 @@ mod past;
 mod program;
 
 use dacapo::__private::inspection::parse_entity;
-use dacapo::data::{DataError, DataErrorKind, Registry};
-use dacapo::{Entity, ErrorKind, History, Schedule, World};
+use dacapo::data::{DataError, DataErrorKind};
+use dacapo::{Entity, ErrorKind, History, Registry, Schedule, World};
 use hyper::StatusCode;
 use serde_json::Value;
 

@@ -17,7 +17,7 @@ use crate::component::Info;
 use crate::event::{ChangeClock, Channel};
 use crate::storage::{AnyValue, Rows};
 use crate::system::Switches;
-use crate::{ChildOf, Component, ComponentInfo, DespawnOnExit, Event, Name, Paused, Relation, Removed, Resource};
+use crate::{ChildOf, Component, ComponentInfo, DespawnOnExit, Event, Name, Paused, Removed, Resource};
 use crate::{State, Time, World};
 
 /// Starts the names of the library's own books.
@@ -80,7 +80,7 @@ impl Registry {
         registry
     }
 
-    /// Names a component. One that is not state can be reached by name too, but is never saved.
+    /// Names a component or a relation. One that is not state can be reached by name too, but is never saved.
     ///
     /// If the type implements `Default`, that supplies the fields which JSON or an older save leaves out. On
     /// a generic type the derive cannot see it: use [`default_value`](Self::default_value).
@@ -93,12 +93,6 @@ impl Registry {
             self.add(event_entry::<Removed<T>>(&format!("{REMOVED}{name}")));
         }
         self.add(entry)
-    }
-
-    /// Names a relation. It is a component, and this is [`component`](Self::component) by another name.
-    #[track_caller]
-    pub fn relation<R: Relation + Serialize + DeserializeOwned>(&mut self, name: &str) -> &mut Self {
-        self.component::<R>(name)
     }
 
     /// Names a resource, on the terms of [`component`](Self::component).

@@ -71,7 +71,7 @@ fn a_peer_that_rolls_back_queries_draws_and_registers_in_another_order_agrees() 
 
     let (registry, schedule, mut other) = (game::registry(), game::schedule(), Registry::new());
     other.state::<game::Phase>("phase").resource::<game::Map>("map").resource::<Dice>("dice").event::<Hit>("hit");
-    other.relation::<Chases>("chases").component::<Bag>("bag").component::<Boss>("boss");
+    other.component::<Chases>("chases").component::<Bag>("bag").component::<Boss>("boss");
     other.component::<Poison>("poison").component::<Health>("health").component::<Position>("position");
     assert_eq!(registry.fingerprint(), other.fingerprint());
 

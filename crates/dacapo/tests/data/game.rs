@@ -83,7 +83,7 @@ impl Dice {
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry.component::<Position>("position").component::<Health>("health").component::<Poison>("poison");
-    registry.component::<Boss>("boss").component::<Bag>("bag").relation::<Chases>("chases").event::<Hit>("hit");
+    registry.component::<Boss>("boss").component::<Bag>("bag").component::<Chases>("chases").event::<Hit>("hit");
     registry.resource::<Dice>("dice").resource::<Map>("map").state::<Phase>("phase");
     registry
 }

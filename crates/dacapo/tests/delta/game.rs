@@ -31,6 +31,6 @@ pub struct Leader(pub Entity);
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry.component::<Position>("position").component::<Health>("health").component::<Stunned>("stunned");
-    registry.component::<Grudges>("grudges").relation::<Chases>("chases").resource::<Leader>("leader");
+    registry.component::<Grudges>("grudges").component::<Chases>("chases").resource::<Leader>("leader");
     registry
 }

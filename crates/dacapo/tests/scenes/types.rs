@@ -58,7 +58,7 @@ pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry.component::<Transform>("transform").component::<Turret>("turret").component::<Health>("health");
     registry.component::<Squad>("squad").component::<Key>("key");
-    registry.relation::<Chases>("chases").relation::<Follows>("follows");
+    registry.component::<Chases>("chases").component::<Follows>("follows");
     registry.resource::<Score>("score").resource::<Leader>("leader");
     registry
 }
