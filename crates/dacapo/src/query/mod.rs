@@ -27,5 +27,6 @@ pub use handle::Query;
 pub(crate) use handle::Terms;
 pub use iter::{Iter, IterMut};
 pub use parallel::ParOutput;
+pub(crate) use parallel::SealedOutput;
 #[cfg(any(feature = "parallel", feature = "serde"))]
 pub(crate) use threads::on_all_cores;

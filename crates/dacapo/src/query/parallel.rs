@@ -15,13 +15,20 @@ const SPLIT: usize = 1024;
 
 /// Something that a parallel loop can add to: `&mut Commands`, `&mut EventWriter<E>`, `&mut Vec<T>`, or a
 /// tuple of these. See [`Query::par_for_each_with`].
-pub trait ParOutput {
+pub trait ParOutput: SealedOutput {
     /// What each split writes to: [`ParCommands`] for commands, and a `Vec` for the others.
     type Local: Default + Send;
 
     /// Takes in one split's output. Splits come in the order of a serial loop.
+    #[doc(hidden)]
     fn merge(&mut self, local: Self::Local);
 }
+
+/// Nobody outside this crate can name it.
+pub trait SealedOutput {}
+
+impl SealedOutput for &mut Commands<'_> {}
+impl<T> SealedOutput for &mut Vec<T> {}
 
 impl ParOutput for &mut Commands<'_> {
     type Local = ParCommands;
@@ -41,6 +48,8 @@ impl<T: Send> ParOutput for &mut Vec<T> {
 
 macro_rules! tuple {
     ($($O:ident $i:tt,)*) => {
+        impl<$($O),*> SealedOutput for ($($O,)*) {}
+
         #[allow(unused_variables)]
         impl<$($O: ParOutput),*> ParOutput for ($($O,)*) where ($($O::Local,)*): Default {
             type Local = ($($O::Local,)*);

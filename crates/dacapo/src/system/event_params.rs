@@ -9,7 +9,7 @@ use crate::component::Info;
 use crate::error::Result;
 use crate::event::{self, Channel, Event, ViewPositions};
 use crate::intern::short_name;
-use crate::query::ParOutput;
+use crate::query::{ParOutput, SealedOutput};
 use crate::world::World;
 
 /// Sends events. They reach readers when the system returns, in the order sent.
@@ -45,6 +45,8 @@ impl<E> EventWriter<'_, E> {
         self.0.extend(events);
     }
 }
+
+impl<E> SealedOutput for &mut EventWriter<'_, E> {}
 
 impl<E: Send> ParOutput for &mut EventWriter<'_, E> {
     type Local = Vec<E>;
