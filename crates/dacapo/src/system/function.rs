@@ -299,6 +299,9 @@ impl World {
     /// Runs one system now, applies its commands, and returns what it returns. The tick does not advance.
     /// It is also the way to hold a resource and a query, or two resources, at the same time.
     ///
+    /// How far it has read events or changes is state, kept under its name. Closures within one function share a
+    /// name, so make such a system a function of its own.
+    ///
     /// # Errors
     /// If its parameters conflict or a resource is missing, before it runs; or if it fails or panics.
     ///
@@ -316,7 +319,10 @@ impl World {
         needs.check_simulation().map_err(|error| error.in_system(&name, " "))?;
         let context = Context { name: name.into(), view: false, needs };
         let outcome = catching(self, |world| {
-            world.sweep_all();
+            // A sweep moves the change clock, which is state, so a system that only looks must not cause one.
+            if !needs.simple {
+                world.sweep_all();
+            }
             context.enrol(world);
             system.run_local(world, &context)
         });

@@ -202,3 +202,19 @@ fn one_world_can_be_summed_under_two_sets_of_names() {
     let sums = [&one, &other, &one].map(|registry| registry.checksum(&mut world).unwrap());
     assert!(sums[0] != sums[1] && sums[0] == sums[2] && one.fingerprint() != other.fingerprint());
 }
+
+#[test]
+fn running_a_system_that_only_looks_leaves_the_checksum_alone() {
+    let sums = [false, true].map(|looks| {
+        let mut world = World::new();
+        let [one, other] = [1, 2].map(|health| world.spawn(Health(health)));
+        [one, other].map(|entity| {
+            world.require_mut::<Health>(entity).unwrap().0 += 1;
+            if looks {
+                assert_eq!(world.run(|all: Query<&Health>| Result::<_>::Ok(all.count())).unwrap(), 2);
+            }
+            sum(&mut world)
+        })
+    });
+    assert_eq!(sums[0], sums[1]);
+}

@@ -95,7 +95,7 @@ impl Pair {
         let (entity, other, kind, value) = (self.pick(rng), self.pick(rng), rng.usize(..KINDS), rng.u32(..VALUES));
         let (enabled, queued) = (rng.u32(..4) != 0, rng.u32(..3) == 0);
         if queued {
-            // `World::run` sweeps before the system and after it.
+            // `World::run` sweeps before and after a system that can change the structure.
             self.sweep();
         }
         match rng.u32(..100) {
@@ -129,7 +129,7 @@ impl Pair {
     }
 
     fn sweep(&mut self) {
-        self.world.run(|| {}).unwrap();
+        self.world.run(|_: &mut World| {}).unwrap();
         self.model.sweep();
     }
 
