@@ -17,6 +17,7 @@ mod hash;
 mod inspection;
 mod json;
 mod limits;
+mod recorded;
 mod reflect;
 pub(crate) mod registry;
 mod replay;

@@ -4,8 +4,9 @@ use std::any::Any;
 use std::collections::BTreeSet;
 use std::ptr;
 
-use super::visible::{SLOTS, Visible, links_of};
+use super::visible::{Visible, links_of};
 use crate::data::entry::{Entry, Role};
+use crate::data::recorded::SLOTS;
 use crate::storage::bits::{self, BLOCK};
 use crate::storage::{Frozen, NONE};
 use crate::world::{Address, Series};
@@ -37,7 +38,8 @@ pub(super) fn changes(world: &World, types: &[Entry], old: Option<&Visible>, new
     if old.is_none() {
         let slots = (0..new.slot_blocks()).flat_map(|block| rows_of(block, new.chosen(block)));
         search.enter(&slots.filter_map(|slot| Some(new.occupant(slot)?.0)).collect::<Vec<_>>());
-        let held = |&at: &usize| types[at].role == Role::Resource && new.resource(world, types[at].info).is_some();
+        let held =
+            |&at: &usize| types[at].role == Role::Resource && new.snapshot.resource(world, types[at].info).is_some();
         search.found.extend((0..types.len()).filter(held).map(Change::Resource));
         return search.found;
     }
@@ -93,7 +95,7 @@ impl<'a> Search<'a> {
     fn switched(&self, mask: Address) -> impl Iterator<Item = usize> + use<'a> {
         let (old, new) = (self.old, self.new);
         let words = self.unshared(mask).flat_map(|block| rows_of(block, !0));
-        words.flat_map(move |word| rows_of(word, old.disabled(mask, word) ^ new.disabled(mask, word)))
+        words.flat_map(move |word| rows_of(word, old.snapshot.disabled(mask, word) ^ new.snapshot.disabled(mask, word)))
     }
 
     fn components(&self) -> impl Iterator<Item = (usize, &'a Entry)> + use<'a> {
@@ -103,8 +105,9 @@ impl<'a> Search<'a> {
     fn enter(&mut self, entities: &[Entity]) {
         self.found.extend(entities.iter().copied().map(Change::Entered));
         for (kind, entry) in self.components() {
-            let holders =
-                entities.iter().filter(|&&entity| self.new.component(self.world, entry.info, entity).is_some());
+            let holders = entities
+                .iter()
+                .filter(|&&entity| self.new.snapshot.component(self.world, entry.info, entity).is_some());
             self.found.extend(holders.map(|&entity| Change::Component(kind, entity)));
         }
     }
@@ -136,7 +139,7 @@ impl<'a> Search<'a> {
 
     fn moved(&mut self, entity: Entity) {
         for (kind, entry) in self.components().filter(|(_, entry)| !entry.info.sparse) {
-            let same = match [self.old, self.new].map(|side| side.component(self.world, entry.info, entity)) {
+            let same = match [self.old, self.new].map(|side| side.snapshot.component(self.world, entry.info, entity)) {
                 [Some(old), Some(new)] => old.1 == new.1 && alike(entry, old.0, new.0, &mut self.scratch),
                 [old, new] => old.is_none() && new.is_none(),
             };

@@ -40,7 +40,7 @@ pub(super) fn gather<'t>(
                 Change::Order(kind, target) => ordered.push((kind, target)),
                 Change::Resource(kind) => {
                     let section: &mut Section<_> = delta.resources.push_mut(blank(kind));
-                    if let Some(value) = now.resource(world, types[kind].info) {
+                    if let Some(value) = now.snapshot.resource(world, types[kind].info) {
                         types[kind].encode(value, &mut section.values)?;
                     }
                     referrers.set(change, names.take());
@@ -70,7 +70,7 @@ fn add_component(
     entity: Entity,
     section: &mut Section<Vec<u8>>,
 ) -> Result<Option<Entity>> {
-    let found = now.component(world, entry.info, entity);
+    let found = now.snapshot.component(world, entry.info, entity);
     let target = found.zip(entry.info.relation).map(|((value, _), relation)| (relation.target)(value));
     match found.filter(|_| target.is_none_or(|target| now.shows(target))) {
         Some((value, enabled)) => {

@@ -1,16 +1,15 @@
 //! The part of a snapshot that one receiver may see.
 
-use std::any::Any;
 use std::iter;
 use std::sync::Arc;
 
 use crate::component::Info;
+use crate::data::recorded::SLOTS;
 use crate::storage::bits::{self, BLOCK};
 use crate::storage::{Frozen, Link, NONE, Slot};
 use crate::world::{Address, Series};
 use crate::{Entity, Snapshot, World};
 
-/// The methods take the snapshot's world only to learn which column holds what.
 #[derive(Clone)]
 pub(super) struct Visible {
     pub snapshot: Snapshot,
@@ -59,32 +58,12 @@ impl Visible {
     /// The entity that is shown in a slot, and where its row is.
     #[inline]
     pub fn occupant(&self, index: usize) -> Option<(Entity, Slot)> {
-        let slot: Slot = *self.column(SLOTS).filter(|_| self.is_chosen(index))?.get(index)?;
-        slot.is_occupied().then(|| (Entity::new(index as u32, slot.generation), slot))
+        self.is_chosen(index).then(|| self.snapshot.occupant(index))?
     }
 
     #[inline]
     pub fn shows(&self, entity: Entity) -> bool {
         self.occupant(entity.index() as usize).is_some_and(|(occupant, _)| occupant == entity)
-    }
-
-    /// A component, and whether it is enabled.
-    #[inline]
-    pub fn component(&self, world: &World, info: &Info, entity: Entity) -> Option<(&dyn Any, bool)> {
-        let ((series, at), row) = self.snapshot.locate(world, info, entity)?;
-        let value = self.column((series, at))?.block(row / BLOCK)?.get(row % BLOCK)?;
-        let masks = if info.sparse { Series::SparseMasks } else { Series::TableMasks };
-        Some((value, self.disabled((masks, at), row / BLOCK) >> (row % BLOCK) & 1 == 0))
-    }
-
-    /// The disabled rows of a block.
-    #[inline]
-    pub fn disabled(&self, mask: Address, block: usize) -> u64 {
-        self.column(mask).and_then(|mask| mask.get(block).copied()).unwrap_or(0)
-    }
-
-    pub fn resource(&self, world: &World, info: &Info) -> Option<&dyn Any> {
-        self.column((Series::Resources, world.resources.0.place(info)))?.block(0)?.get(0)
     }
 
     pub fn link(&self, links: Address, slot: u32) -> Link {
@@ -98,8 +77,6 @@ impl Visible {
         iter::successors(first, next).filter_map(|source| Some(self.occupant(source as usize)?.0))
     }
 }
-
-pub(super) const SLOTS: Address = (Series::Allocator, 0);
 
 /// The column of a relation's links, if the world has one.
 pub(super) fn links_of(world: &World, info: &Info) -> Option<Address> {

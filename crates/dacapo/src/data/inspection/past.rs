@@ -1,14 +1,13 @@
 //! Reading a snapshot by registered name, without restoring it.
 
-use std::any::Any;
-
 use serde_json::Value;
 
 use crate::component::Info;
 use crate::data::entry::{Entry, Role};
+use crate::data::recorded::{SLOTS, mask_of};
 use crate::data::{DataError, Registry};
+use crate::storage::Frozen;
 use crate::storage::bits::{self, BLOCK};
-use crate::storage::{Frozen, Slot};
 use crate::world::{Address, Series};
 use crate::{Entity, Snapshot, World};
 
@@ -29,8 +28,6 @@ pub struct Held {
     pub enabled: bool,
 }
 
-const SLOTS: Address = (Series::Allocator, 0);
-
 impl<'a> Past<'a> {
     /// # Errors
     /// If the snapshot is of another world.
@@ -40,22 +37,20 @@ impl<'a> Past<'a> {
 
     /// The entity that had this index.
     pub fn occupant(self, index: u32) -> Option<Entity> {
-        let slot: &Slot = self.column(SLOTS)?.get(index as usize)?;
-        slot.is_occupied().then(|| Entity::new(index, slot.generation))
+        Some(self.snapshot.occupant(index as usize)?.0)
     }
 
     /// An entity's component, if the entity was alive and had it.
     pub fn component(self, entity: Entity, name: &str) -> Result<Option<Held>, DataError> {
         let entry = self.registry.entry(Role::Component, name)?;
-        let Some(((series, at), row)) = self.snapshot.locate(self.world, entry.info, entity) else { return Ok(None) };
-        let enabled = self.mask_word((series, at), row / BLOCK) >> (row % BLOCK) & 1 == 0;
-        self.value((series, at), row).map(|value| Ok(Held { value: entry.to_json(value)?, enabled })).transpose()
+        let found = self.snapshot.component(self.world, entry.info, entity);
+        found.map(|(value, enabled)| Ok(Held { value: entry.to_json(value)?, enabled })).transpose()
     }
 
     /// A resource, if the world had it.
     pub fn resource(self, name: &str) -> Result<Option<Held>, DataError> {
         let entry = self.registry.entry(Role::Resource, name)?;
-        let value = self.value((Series::Resources, self.world.resources.0.place(entry.info)), 0);
+        let value = self.snapshot.resource(self.world, entry.info);
         value.map(|value| Ok(Held { value: entry.to_json(value)?, enabled: true })).transpose()
     }
 
@@ -96,25 +91,12 @@ impl<'a> Past<'a> {
         self.snapshot.column(address).map(|column| &**column)
     }
 
-    fn value(self, address: Address, row: usize) -> Option<&'a dyn Any> {
-        self.column(address)?.block(row / BLOCK)?.get(row % BLOCK)
-    }
-
-    /// The disabled rows of one block of a column of values.
-    fn mask_word(self, values: Address, block: usize) -> u64 {
-        self.column(mask_of(values)).and_then(|mask| mask.get(block)).copied().unwrap_or(0)
-    }
-
     /// Which rows of a block hold a value, and the checksum's input for them; `None` if that cannot be had.
     fn contents(self, address: Address, block: usize, entry: &Entry, bytes: &mut Vec<u8>) -> Option<u64> {
         bytes.clear();
         let Some(block) = self.column(address).and_then(|column| column.block(block)) else { return Some(0) };
         (entry.ops.hash.block)(block, bytes).ok().map(|()| block.rows())
     }
-}
-
-fn mask_of((series, at): Address) -> Address {
-    (if series == Series::TableValues { Series::TableMasks } else { Series::SparseMasks }, at)
 }
 
 /// The blocks of a column that two snapshots do not share.
@@ -133,6 +115,8 @@ fn differing(sides: [Past<'_>; 2], values: Address, info: &Info, known: impl Fn(
         let rows = one.contents(values, block, entry, &mut bytes.0);
         rows.is_none() || rows != other.contents(values, block, entry, &mut bytes.1) || bytes.0 != bytes.1
     });
-    let words = unshared(sides, mask_of(values)).flat_map(|block| block * BLOCK..(block + 1) * BLOCK);
-    rewritten.chain(words.filter(|&block| one.mask_word(values, block) != other.mask_word(values, block))).collect()
+    let mask = mask_of(values);
+    let words = unshared(sides, mask).flat_map(|block| block * BLOCK..(block + 1) * BLOCK);
+    let toggled = words.filter(|&block| one.snapshot.disabled(mask, block) != other.snapshot.disabled(mask, block));
+    rewritten.chain(toggled).collect()
 }
