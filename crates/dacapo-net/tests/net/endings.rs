@@ -122,3 +122,13 @@ fn a_failing_system_ends_the_session_for_both() {
     assert!(table.seats[1].error().contains("boom") && table.seats[1].world.tick() < 50);
     assert_eq!(table.seats[0].error(), "player 1 left the game");
 }
+
+#[test]
+fn the_timeout_can_be_set() {
+    let timeout = std::time::Duration::from_secs(2);
+    let mut table = Table::new(1, BAD, 2, |me| Plan::new(me, 2).setup(|setup| setup.with_timeout(timeout)));
+    table.run(4.0);
+    table.seats[1].speed = 0.0;
+    assert!((1.9..2.3).contains(&table.run(20.0)));
+    assert_eq!(table.seats[0].error(), "lost player 1: nothing heard for 2s");
+}

@@ -131,3 +131,22 @@ fn a_cloned_tree_points_at_its_own_copies() {
     assert_eq!([copy, copies[0]].map(|entity| world.get::<Chases>(entity).unwrap().0), [copies[2], outsider]);
     assert_eq!(world.relations::<ChildOf>().descendants(root).count(), 3);
 }
+
+#[test]
+fn a_tracked_relation_reports_a_new_target_and_the_loss_of_one() {
+    #[derive(Relation, Clone, PartialEq, Debug)]
+    #[relation(tracked)]
+    struct Aims(Entity);
+
+    fn watch(turned: Query<Entity, Changed<Aims>>, mut lost: EventReader<Removed<Aims>>, mut log: ResMut<Log>) {
+        log.push(format!("{} turned, {} lost", turned.count(), lost.read().count()));
+    }
+
+    let (game, mut world) = (Schedule::new().with(watch), logged_world());
+    let [gun, one, other] = [(); 3].map(|()| world.spawn(()));
+    for target in [one, one, other] {
+        world.insert(gun, Aims(target)).and_then(|()| game.run(&mut world, 0.0)).unwrap();
+    }
+    world.despawn(other).and_then(|()| game.run(&mut world, 0.0)).unwrap();
+    assert_eq!(take_log(&mut world), ["1 turned, 0 lost", "0 turned, 0 lost", "1 turned, 0 lost", "0 turned, 1 lost"]);
+}

@@ -161,3 +161,15 @@ fn the_fixed_step_neither_loses_nor_doubles_a_press() {
     }
     assert_eq!((ticks.as_str(), step.fraction()), ("|x.|||xx.|", 0.5));
 }
+
+#[test]
+fn an_observer_is_told_of_each_system_that_ran_and_sees_what_it_did() {
+    let is_odd = |time: Res<Time>| time.tick() % 2 == 1;
+    let game = Schedule::new().with(say("odd").run_if(is_odd)).with(say("even").run_if(not(is_odd))).with(say("each"));
+    let (mut world, mut seen) = (logged_world(), Vec::new());
+    for _ in 0..2 {
+        let note = |name: &str, world: &mut World| seen.push(format!("{name} {}", world.resource::<Log>().len()));
+        game.run_observed(&mut world, 0.0, note).unwrap();
+    }
+    assert_eq!(seen, ["odd 1", "each 2", "even 3", "each 4"]);
+}

@@ -4,7 +4,7 @@ use dacapo::__private::reseal;
 use dacapo::data::{DataError, DataErrorKind, Replay};
 use dacapo::prelude::*;
 
-use crate::game::{self, Bag, Health, Keys};
+use crate::game::{self, Bag, Health, Hit, Keys};
 use crate::says;
 
 const SAVE: &[u8] = include_bytes!("fixtures/format-1.sav");
@@ -145,4 +145,31 @@ fn whatever_a_forged_save_holds_the_world_can_go_on() {
         }
     }
     assert!((100..500).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn ticks_near_their_limit_miss_and_invent_nothing_and_then_end() {
+    let time = |tick: &[u8]| {
+        let value = [b"\x83\xa4tick", tick, b"\xa5delta\xca\0\0\0\0\xa7elapsed\xcb\0\0\0\0\0\0\0\0"].concat();
+        [&[0xc6][..], &(value.len() as u32).to_be_bytes(), &value].concat()
+    };
+    let ((mut world, spawned), first) = (five_entities(), u64::MAX - 5);
+    let late = forged(&world, &time(&[0]), &time(&[&[0xcf][..], &first.to_be_bytes()].concat()));
+    game::registry().load_bytes(&mut world, &late).unwrap();
+
+    let victim = spawned[2];
+    let strike = move |mut all: Query<&mut Health>, mut hits: EventWriter<Hit>| {
+        all.get_mut(victim).unwrap().0 += 1;
+        hits.send(Hit { victim, damage: 1 });
+    };
+    let watch = move |changed: Query<Entity, Changed<Health>>, mut hits: EventReader<Hit>, time: Res<Time>| {
+        assert_eq!((changed.count(), hits.read().count()), (if time.tick() == first + 1 { 5 } else { 1 }, 1));
+    };
+    let (schedule, mut history) = (Schedule::new().with(strike).with(watch), History::new(10));
+    for _ in 0..5 {
+        schedule.run(&mut world, 0.1).and_then(|()| history.record(&mut world)).unwrap();
+    }
+    history.rerun(&mut world, &schedule, first + 2).unwrap();
+    says(schedule.run(&mut world, 0.1).unwrap_err(), &["tick number is at its limit"]);
+    assert_eq!((world.tick(), world.get(victim)), (u64::MAX, Some(&Health(7))));
 }

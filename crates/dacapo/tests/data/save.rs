@@ -255,3 +255,25 @@ fn the_save_of_format_1_loads_and_plays_on() {
     (world.tick()..60).for_each(|_| game::tick(&schedule, &mut world));
     assert!(registry.diff(&straight, &world).unwrap().is_empty());
 }
+
+#[test]
+fn a_systems_index_finds_the_saves_entities_after_a_load_into_a_used_world() {
+    #[derive(Component, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[component(indexed)]
+    struct Tile(u8);
+
+    let (mut registry, mut world) = (Registry::new(), World::new());
+    registry.component::<Tile>("tile");
+    let [rat, bat] = ["rat", "bat"].map(|name| world.spawn((Name::new(name), Tile(1))));
+    world.spawn(Disabled(Tile(1)));
+    let save = registry.save_bytes(&world).unwrap();
+    world.insert(rat, (Name::new("cat"), Tile(2))).unwrap();
+    world.spawn(Tile(1));
+    registry.load_bytes(&mut world, &save).unwrap();
+
+    let look = |tiles: Index<Tile>, names: Index<Name>| {
+        assert!(tiles.find(&Tile(1)).eq([rat, bat]) && tiles.find(&Tile(2)).eq([]));
+        assert!(names.find("rat").eq([rat]) && names.find("cat").eq([]));
+    };
+    world.run(look).unwrap();
+}
