@@ -7,6 +7,33 @@
 //! - A system is a function that takes [`Query`]s and other [`SystemParam`]s. A [`Schedule`] runs systems to
 //!   advance the world by a tick, and a [`View`] runs those that draw it.
 //! - A [`History`] records ticks and rewinds to them.
+//! - With the `serde` feature, a `Registry` names types for the saves, scenes, checksums, replays and deltas in `data`.
+//!
+//! ```
+//! use dacapo::prelude::*;
+//!
+//! #[derive(Component, Clone)]
+//! struct Height(f32);
+//!
+//! fn fall(mut balls: Query<&mut Height>, time: Res<Time>) {
+//!     balls.for_each(|height| height.0 -= 8.0 * time.delta());
+//! }
+//!
+//! let mut world = World::new();
+//! let ball = world.spawn(Height(10.0));
+//! let start = world.snapshot()?;
+//! Schedule::new().with(fall).run(&mut world, 0.5)?;
+//! assert_eq!(world.require::<Height>(ball)?.0, 6.0);
+//! world.restore(&start)?;
+//! assert_eq!(world.require::<Height>(ball)?.0, 10.0);
+//! # Ok::<(), dacapo::Error>(())
+//! ```
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `parallel` | on | Threads for schedules and `par_for_each`, through rayon. Results are the same without it |
+//! | `serde` | on | `Registry` and the `data` module |
+//! | `tracing` | off | A span for each tick and each system |
 //!
 //! Whatever these pages do not show is not part of the API, and may change in any release. That includes the
 //! hidden items of traits such as [`Component`] and [`QueryData`]: implement those only by deriving them.

@@ -65,6 +65,18 @@ pub trait Component: Send + Sync + Sized + 'static {
 /// As with a [`Component`], it is state and must be `Clone`, unless `#[resource(...)]` says `transient`,
 /// `derived` or `no_clone`. It also takes `deref` and `copy`. A snapshot copies a resource whole when it
 /// was borrowed mutably, so keep large data in a [`PagedVec`](crate::PagedVec).
+///
+/// ```
+/// # use dacapo::prelude::*;
+/// #[derive(Resource, Clone)]
+/// struct Score(u32);
+///
+/// let mut world = World::new();
+/// world.insert_resource(Score(0));
+/// world.run(|mut score: ResMut<Score>| score.0 += 10)?;
+/// assert_eq!(world.resource::<Score>().0, 10);
+/// # Ok::<(), dacapo::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",
     note = "add `#[derive(Resource, Clone)]` to it, or wrap it in a type of your own that has them"
@@ -95,6 +107,7 @@ pub trait Resource: Send + Sync + Sized + 'static {
 ///
 /// When a target is despawned its sources lose the component; with `despawn` they are despawned too.
 /// With `acyclic`, an insert that would make an entity its own ancestor is refused.
+/// `tracked` and `copy` are as for a [`Component`].
 pub trait Relation: Component {
     /// The entity that this points to.
     fn target(&self) -> Entity;

@@ -70,6 +70,17 @@ impl Registry {
     ///
     /// # Errors
     /// If the world holds state that is not registered, or a value's `Serialize` fails.
+    ///
+    /// ```
+    /// # use dacapo::prelude::*;
+    /// let (registry, mut world) = (Registry::new(), World::new());
+    /// let (before, checksum) = (world.snapshot()?, registry.checksum(&mut world)?);
+    /// world.spawn(Name::new("ship"));
+    /// assert_ne!(registry.checksum(&mut world)?, checksum);
+    /// world.restore(&before)?;
+    /// assert_eq!(registry.checksum(&mut world)?, checksum);
+    /// # Ok::<(), dacapo::Error>(())
+    /// ```
     pub fn checksum(&self, world: &mut World) -> Result<u64, DataError> {
         self.check(world)?;
         // The cache goes back only on success, so an error or a panic cannot leave half of it.

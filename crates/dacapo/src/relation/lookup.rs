@@ -16,6 +16,16 @@ use crate::world::{Commands, World};
 /// [`World::relations`]. It conflicts with nothing, and a disabled relation still counts.
 ///
 /// For [`ChildOf`], the target is the parent and the sources are the children.
+///
+/// ```
+/// # use dacapo::prelude::*;
+/// fn list_crews(ships: Query<(Entity, &Name)>, family: Relations<ChildOf>) {
+///     for (ship, name) in &ships {
+///         println!("{name} has a crew of {}", family.sources(ship).count());
+///     }
+/// }
+/// # World::new().run(list_crews).unwrap();
+/// ```
 pub struct Relations<'w, R = ChildOf> {
     world: &'w World,
     kind: PhantomData<fn() -> R>,

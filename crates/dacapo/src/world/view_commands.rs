@@ -12,6 +12,16 @@ use crate::storage::Supply;
 ///
 /// It can do anything to a [`Cosmetic`] entity. On any other entity it can insert, remove and switch only
 /// components that are `transient` or `derived`; the rest is left undone, and becomes the system's error.
+///
+/// ```
+/// # use dacapo::prelude::*;
+/// # #[derive(Component, Clone)] struct Spark;
+/// let mut world = World::new();
+/// View::new().with(|mut commands: ViewCommands| _ = commands.spawn(Spark)).run(&mut world)?;
+/// assert_eq!(world.query_filtered::<&Spark, With<Cosmetic>>().count(), 1);
+/// assert!(world.is_empty()); // It is no part of the state.
+/// # Ok::<(), dacapo::Error>(())
+/// ```
 pub struct ViewCommands<'w>(pub(crate) Commands<'w>);
 
 impl ViewCommands<'_> {

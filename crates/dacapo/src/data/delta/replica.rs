@@ -15,6 +15,7 @@ use crate::{Entity, Registry, World};
 ///
 /// The entities that arrive get ids of that world's own, and so do the `Entity` fields in their components. The
 /// world can have other entities beside them, and can give them components of types that are not sent.
+/// [`DeltaSender`](super::DeltaSender) has an example.
 pub struct Replica {
     pub(super) max_bytes: usize,
     pub(super) max_entities: usize,
