@@ -21,8 +21,7 @@ impl World {
     /// If the snapshot is of another world, which leaves this one unchanged.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result {
         snapshot.check_world(self)?;
-        self.restore_columns(snapshot);
-        self.journal.moment = snapshot.0.moment;
+        self.restore_columns(snapshot, snapshot.0.moment);
         self.resources.insert(Latest(snapshot.clone()));
         Ok(())
     }
@@ -43,12 +42,12 @@ impl World {
     pub fn fork_at(&self, snapshot: &Snapshot) -> Result<World> {
         snapshot.check_world(self)?;
         let mut fork = self.blank();
-        fork.restore_columns(snapshot);
+        fork.restore_columns(snapshot, fork.journal.moment);
         Ok(fork)
     }
 
-    /// The snapshot is of this world, or of the one that this is a blank of.
-    fn restore_columns(&mut self, snapshot: &Snapshot) {
+    /// The snapshot is of this world, or of the one that this is a blank of. `moment` names the restored state.
+    fn restore_columns(&mut self, snapshot: &Snapshot, moment: u64) {
         let mut staged = Vec::new();
         self.for_each_column(|address, column| {
             staged.extend(column.stage(snapshot.column(address)).map(|it| (address, it)))
@@ -76,6 +75,7 @@ impl World {
             }
             column.settle();
         });
+        self.journal.moment = moment;
         self.state.tables.restore_live(&snapshot.0.live);
         for &((series, at), _) in &staged {
             match series {

@@ -98,11 +98,15 @@ impl World {
     pub(crate) fn spawn_parts(&mut self, held: Option<Entity>, parts: impl Supply, how: Strictness) -> Result<Entity> {
         let shape = parts.shape();
         let cosmetic = held.map_or(shape.cosmetic, Entity::is_cosmetic);
-        let targets = if shape.plain { Vec::new() } else { self.check(None, cosmetic, &shape, &parts, how)? };
+        let checked = if shape.plain { Ok(Vec::new()) } else { self.check(None, cosmetic, &shape, &parts, how) };
+        let targets = match checked {
+            Ok(targets) => targets,
+            Err(error) => return Err(refuse(parts, error)),
+        };
         let (store, mut losses) = self.changing(cosmetic);
         let entity = match held {
             Some(held) if store.entities.is_held(held) => held,
-            Some(lost_to_a_restore) => return Err(self.no_such_entity(lost_to_a_restore)),
+            Some(lost_to_a_restore) => return Err(refuse(parts, self.no_such_entity(lost_to_a_restore))),
             None => store.entities.allocate(),
         };
         store.spawn(entity, &shape, parts, &mut losses);
@@ -124,9 +128,15 @@ impl World {
     #[inline(always)]
     pub(crate) fn insert_parts<S: Supply>(&mut self, entity: Entity, parts: S, how: Strictness) -> Result {
         let (shape, cosmetic) = (parts.shape(), entity.is_cosmetic());
-        let Some(slot) = self.store(entity).entities.locate(entity) else { return Err(self.no_such_entity(entity)) };
+        let Some(slot) = self.store(entity).entities.locate(entity) else {
+            return Err(refuse(parts, self.no_such_entity(entity)));
+        };
         let plain = S::is_plain(&shape);
-        let targets = if plain { Vec::new() } else { self.check(Some(entity), cosmetic, &shape, &parts, how)? };
+        let checked = if plain { Ok(Vec::new()) } else { self.check(Some(entity), cosmetic, &shape, &parts, how) };
+        let targets = match checked {
+            Ok(targets) => targets,
+            Err(error) => return Err(refuse(parts, error)),
+        };
         let (store, mut losses) = self.changing(cosmetic);
         store.insert(entity, slot, &shape, parts, &mut losses);
         if !plain || self.hooks.any() || !self.lost.is_empty() {
@@ -310,4 +320,12 @@ impl World {
             }
         }
     }
+}
+
+/// Drops what was refused while the error is still a local. Rust leaks a function's result if a drop on the way out
+/// panics.
+#[inline(always)]
+fn refuse(parts: impl Supply, error: Error) -> Error {
+    drop(parts);
+    error
 }

@@ -47,12 +47,13 @@ fn survives(arm: fn(u32), name: &str, action: Action) {
         let panicked = panics(|| action(&mut world, &all, &snapshot));
         arm(0);
         assert!(panicked || nth > 1, "{name} ran no user code");
-        contents(&mut world);
+        let (held, now) = (contents(&mut world), world.snapshot().unwrap());
+        assert_eq!(contents(&mut world.fork_at(&now).unwrap()), held, "{name}, call {nth}: the snapshot is stale");
         world.spawn(bundle(99));
         let after = world.snapshot().unwrap();
         world.restore(&snapshot).unwrap();
         assert!(contents(&mut world).into_iter().eq(0..70), "{name}, call {nth}");
-        drop((world, snapshot, after));
+        drop((world, snapshot, now, after));
         assert_eq!(Token::live(), 0, "{name}, call {nth}: values were leaked");
         if !panicked {
             return;
@@ -62,12 +63,15 @@ fn survives(arm: fn(u32), name: &str, action: Action) {
 
 #[test]
 fn a_panicking_drop_leaves_a_world_that_can_be_used_and_dropped() {
-    let actions: [(&str, Action); 9] = [
+    let actions: [(&str, Action); 11] = [
         ("overwrite", |world, all, _| world.insert(all[3], bundle(3)).unwrap()),
         ("remove", |world, all, _| drop(world.remove::<Owned>(all[3]))),
         ("despawn", |world, all, _| world.despawn(all[0]).unwrap()),
         ("clear", |world, _, _| world.clear()),
-        ("restore", |world, _, snapshot| world.restore(snapshot).unwrap()),
+        ("restore", |world, _, snapshot| {
+            let _before = world.snapshot();
+            world.restore(snapshot).unwrap();
+        }),
         ("drop a world", |world, _, _| drop(world.fork())),
         ("drop a snapshot", |world, _, _| {
             let mut fork = world.fork().unwrap();
@@ -76,6 +80,8 @@ fn a_panicking_drop_leaves_a_world_that_can_be_used_and_dropped() {
             drop((fork.snapshot(), snapshot));
         }),
         ("refused bundle", |world, _, _| drop(world.try_spawn((bundle(1), bundle(2))))),
+        ("refused insert", |world, all, _| drop(world.insert(all[3], (bundle(1), bundle(2))))),
+        ("insert on the dead", |world, all, _| drop(world.insert(all[40], bundle(1)))),
         ("playback", |world, all, _| {
             let system = |mut commands: Commands| {
                 commands.despawn(all[2]);
