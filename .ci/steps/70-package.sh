@@ -31,6 +31,7 @@ check_features() {
         echo "with $features"
         cargo clippy --quiet --locked -p dacapo --no-default-features --features "$features" -- -D warnings
     done
+    cargo test --quiet --locked -p dacapo --no-default-features --features tracing --test spans
 }
 
 # Packages each library, and unpacks it in the scratch folder.
