@@ -39,3 +39,12 @@ pub(crate) fn vectorised<R>(body: impl FnOnce() -> R) -> R {
     }
     body()
 }
+
+/// [`vectorised`], for a loop over components of which the smallest has `narrowest` bytes.
+///
+/// Rows wider than a vector register are never worked on side by side. AVX2 only changes how they are copied, and a
+/// wide read of what a function has just returned in narrow pieces stalls the processor.
+#[inline(always)]
+pub(crate) fn vectorised_rows<R>(narrowest: usize, body: impl FnOnce() -> R) -> R {
+    if narrowest > 32 { body() } else { vectorised(body) }
+}

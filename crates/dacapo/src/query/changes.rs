@@ -8,7 +8,7 @@ use super::combine::yields_nothing;
 use super::single::{Homes, Source, gather};
 use super::term::{Coverage, ReadOnly, Scope, Spot, Term};
 use crate::component::{Component, Info};
-use crate::storage::{Marks, Store, Summary, Tables};
+use crate::storage::{Marks, Store, Tables, Watch};
 
 /// The entity's `T` was added (or else changed) since the system last ran.
 pub struct Marked<T, const ADDED: bool>(PhantomData<T>);
@@ -31,7 +31,7 @@ impl<T: Component, const ADDED: bool> Marked<T, ADDED> {
 // SAFETY: it yields nothing, and claims nothing. Marks are written only while the world is borrowed mutably.
 unsafe impl<T: Component, const ADDED: bool> Term for Marked<T, ADDED> {
     type State<'w> = (Homes<'w>, u64);
-    type Fetch<'w> = (Source<'w>, &'w [Summary], u64);
+    type Fetch<'w> = (Source<'w>, Option<&'w Watch>, u64);
     const SPARSE: bool = false;
 
     yields_nothing!();
@@ -52,7 +52,7 @@ unsafe impl<T: Component, const ADDED: bool> Term for Marked<T, ADDED> {
     #[inline(always)]
     fn fetch<'w>((homes, since): &Self::State<'w>, table: u32, _: bool) -> Self::Fetch<'w> {
         let source = homes.source(table, Self::BY_SLOT, true);
-        (source, source.dense.and_then(|field| field.watch.as_deref()).map_or(&[], |watch| watch.summaries()), *since)
+        (source, source.dense.and_then(|field| field.watch.as_deref()), *since)
     }
 
     #[inline(always)]
@@ -61,17 +61,14 @@ unsafe impl<T: Component, const ADDED: bool> Term for Marked<T, ADDED> {
     }
 
     #[inline(always)]
-    fn skip((_, summaries, since): &Self::Fetch<'_>, block: usize) -> usize {
-        block + summaries.get(block..).unwrap_or_default().iter().take_while(|summary| summary.newest <= *since).count()
+    fn skip((_, watch, since): &Self::Fetch<'_>, block: usize) -> usize {
+        watch.map_or(block, |watch| watch.skip(block, *since))
     }
 
     #[inline(always)]
     fn word(fetch: &Self::Fetch<'_>, block: usize, slots: &[u32]) -> u64 {
-        match fetch.1.get(block) {
-            Some(summary) if summary.newest <= fetch.2 => 0,
-            Some(summary) if summary.older <= fetch.2 && !ADDED => summary.rows,
-            _ => gather(block, slots, |spot| Self::test(fetch, spot)),
-        }
+        let known = fetch.1.and_then(|watch| watch.changed(block, fetch.2)).filter(|&rows| rows == 0 || !ADDED);
+        known.unwrap_or_else(|| gather(block, slots, |spot| Self::test(fetch, spot)))
     }
 
     #[inline(always)]

@@ -86,6 +86,7 @@ unsafe impl<Q: Term> Term for Maybe<Q> {
     type Fetch<'w> = Q::Fetch<'w>;
     type Item<'q> = Option<Q::Item<'q>>;
     type Shared<'q> = Option<Q::Shared<'q>>;
+    const NARROWEST: usize = Q::NARROWEST;
 
     matches_everything!();
 
@@ -134,6 +135,7 @@ unsafe impl<Q: Term> Term for Blind<Q> {
     type Item<'q> = Q::Item<'q>;
     type Shared<'q> = Q::Shared<'q>;
     const SPARSE: bool = Q::SPARSE;
+    const NARROWEST: usize = Q::NARROWEST;
 
     fn describe(access: &mut Access, _: bool) {
         Q::describe(access, true);
@@ -228,6 +230,11 @@ macro_rules! tuple {
             type Item<'q> = ($($Q::Item<'q>,)*);
             type Shared<'q> = ($($Q::Shared<'q>,)*);
             const SPARSE: bool = false $(|| $Q::SPARSE)*;
+            const NARROWEST: usize = {
+                let mut least = usize::MAX;
+                $(if $Q::NARROWEST < least { least = $Q::NARROWEST; })*
+                least
+            };
 
             looks_up_each!($($Q $i,)*);
 

@@ -12,7 +12,7 @@ use crate::entity::Entity;
 use crate::error::{Error, ErrorKind, Result};
 use crate::intern::short_name;
 use crate::storage::{NO_SLOTS_TABLE, Slot};
-use crate::vector::vectorised;
+use crate::vector::vectorised_rows;
 use crate::world::World;
 
 /// A query's data and filter as one term.
@@ -109,7 +109,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     pub fn for_each<'q>(&'q mut self, mut visit: impl FnMut(D::Item<'q>)) {
         // Taking only these leaves the rest of the query unused, so that a small system need not make it.
         let (scope, tables, cosmetic) = (self.scope, self.tables, self.cosmetic);
-        vectorised(
+        vectorised_rows(
+            D::Term::NARROWEST,
             #[inline(always)]
             // SAFETY: the query is borrowed mutably for `'q`, so these are its only items.
             move || unsafe {
@@ -152,20 +153,24 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
 
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<(Fetch<'w, D, F>, Spot)> {
-        let spot = |slot: &Slot| Spot { row: slot.row as usize, slot: entity.slot() };
         let Some(slot) = self.slots.get(entity.index() as usize) else {
             std::hint::cold_path();
             let store = self.cosmetic.map(|_| &self.scope.world.cosmetic)?;
             let slot = store.entities.locate(entity)?;
-            return Self::matching(&<Terms<D, F>>::state(self.scope, store), slot.table, spot(&slot));
+            let spot = Spot { row: slot.row as usize, slot: entity.slot() };
+            return Self::matching(&<Terms<D, F>>::state(self.scope, store), slot.table, spot);
         };
-        if slot.generation.get() != entity.generation() {
-            return None;
-        }
+        if slot.generation.get() == entity.generation() { self.in_slot(entity.slot(), slot) } else { None }
+    }
+
+    /// The occupant of the state's slot `index`, if it matches.
+    #[inline(always)]
+    fn in_slot(&self, index: usize, slot: &Slot) -> Option<(Fetch<'w, D, F>, Spot)> {
+        let spot = Spot { row: slot.row as usize, slot: index };
         if slot.table == self.sole.table {
-            return Some((self.sole.fetch, spot(slot)));
+            return Some((self.sole.fetch, spot));
         }
-        if slot.is_occupied() { Self::matching(&self.state, slot.table, spot(slot)) } else { None }
+        if slot.is_occupied() { Self::matching(&self.state, slot.table, spot) } else { None }
     }
 
     #[inline(always)]
@@ -306,11 +311,9 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
             std::hint::cold_path();
             return self.get_mut(self.scope.world.cosmetic.entities.occupant(index));
         }
-        let slot = self.scope.world.state.entities.slots.get(index as usize).filter(|slot| slot.is_occupied())?;
-        let spot = Spot { row: slot.row as usize, slot: index as usize };
-        let fetch = <Terms<D, F>>::fetch(&self.state, slot.table, false);
-        // SAFETY: the spot is an occupied slot's row and matches, and the query is borrowed mutably.
-        <Terms<D, F>>::test(&fetch, spot).then(|| unsafe { Self::item_at(&(fetch, spot)) })
+        let found = self.in_slot(index as usize, self.slots.get(index as usize)?)?;
+        // SAFETY: the spot matches, and the query is borrowed mutably.
+        Some(unsafe { Self::item_at(&found) })
     }
 
     pub(crate) fn world(&self) -> &'w World {

@@ -7,7 +7,7 @@ use super::threads::on_all_cores;
 use super::{Query, QueryData, QueryFilter, Terms};
 use crate::storage::bits::BLOCK;
 use crate::tuples::for_tuples;
-use crate::vector::vectorised;
+use crate::vector::vectorised_rows;
 use crate::world::{Commands, ParCommands};
 
 /// Rows in a split. Reductions are grouped by it, so changing it would change users' results.
@@ -95,7 +95,8 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
         let mut splits: Vec<_> = spans.into_iter().map(|span| (span, None)).collect();
         on_all_cores(&mut splits, &|(span, result)| {
             let (span, visit, mut local, mut matched) = (*span, &visit, start(), false);
-            *result = vectorised(
+            *result = vectorised_rows(
+                D::Term::NARROWEST,
                 #[inline(always)]
                 move || {
                     let runs =

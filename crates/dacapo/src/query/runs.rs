@@ -135,6 +135,9 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
         let mut run = 0..0;
         loop {
             if self.word == 0 {
+                if run.end == 0 {
+                    self.next = Q::skip(&self.fetch, self.next / BLOCK) * BLOCK;
+                }
                 if self.next >= self.limit {
                     return (run.end != 0).then_some(run);
                 }
@@ -148,7 +151,6 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
                     return Some(run);
                 }
                 if self.word == 0 {
-                    self.next = Q::skip(&self.fetch, block + 1) * BLOCK;
                     continue;
                 }
             }

@@ -202,6 +202,7 @@ unsafe impl<T: Component, M: Mode<T>> Term for Of<T, M> {
     type Item<'q> = M::Item<'q>;
     type Shared<'q> = M::Shared<'q>;
     const SPARSE: bool = T::SPEC.traits.sparse;
+    const NARROWEST: usize = if M::BORROW.is_some() && size_of::<T>() > 0 { size_of::<T>() } else { usize::MAX };
 
     fn describe(access: &mut Access, blind: bool) {
         const {

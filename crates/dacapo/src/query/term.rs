@@ -53,6 +53,9 @@ pub unsafe trait Term: 'static {
     /// Whether it requires a sparse component, so that the query is visited by entity index.
     const SPARSE: bool;
 
+    /// The size of the smallest component that it borrows, leaving out those of no size.
+    const NARROWEST: usize = usize::MAX;
+
     fn describe(access: &mut Access, blind: bool);
 
     /// Whether a table could ever hold a match.

@@ -81,9 +81,14 @@ impl Drop for Written<'_> {
             spawned.push(entity);
         }
         let fresh = *rows - reused;
-        let first = entities.allocate_fresh(fresh, *table, list.len());
-        list.extend_with(fresh, |at| first + at as u32);
-        spawned.extend(entities.first_occupants(first..first + fresh as u32));
+        vectorised(
+            #[inline(always)]
+            || {
+                let first = entities.allocate_fresh(fresh, *table, list.len());
+                list.extend_with(fresh, move |at| first + at as u32);
+                spawned.extend(entities.first_occupants(first..first + fresh as u32));
+            },
+        );
     }
 }
 

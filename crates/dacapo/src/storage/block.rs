@@ -93,6 +93,15 @@ impl<'a> BlockMut<'a> {
         self.block
     }
 
+    /// A row, which must be present and be a `T`.
+    #[inline(always)]
+    pub(crate) fn value<T: 'static>(&mut self, row: usize) -> &mut T {
+        assert!(self.block.kind.is::<T>() && bits::get(&[self.block.rows], row));
+        self.stamps.touch(self.index);
+        // SAFETY: the row holds a `T`; this view is the only one, and is borrowed mutably.
+        unsafe { &mut *self.block.values.cast::<T>().add(row) }
+    }
+
     /// A run of rows, which must all be present and be `T`s.
     #[inline]
     pub(crate) fn slice<T: 'static>(&mut self, run: Range<usize>) -> &mut [T] {

@@ -13,6 +13,9 @@ use super::{Block, BlockMut, Frozen, Kind, Stamps};
 /// `block` and `find` report exactly the rows that hold a value, with pointers that may write them and
 /// that come from the allocation itself, not from a reference to it.
 pub unsafe trait Rows: Send + Sync {
+    /// Whether the rows lie side by side in one allocation, with no gaps.
+    const CONTIGUOUS: bool;
+
     fn new(kind: &'static Kind) -> Self;
 
     fn kind(&self) -> &'static Kind;

@@ -51,6 +51,8 @@ impl Dense {
 
 // SAFETY: rows `0..len` hold values, and every pointer derives from `values`.
 unsafe impl Rows for Dense {
+    const CONTIGUOUS: bool = true;
+
     fn new(kind: &'static Kind) -> Self {
         Self { values: allocate(kind.array(0, ALIGN)), len: 0, capacity: 0, kind }
     }

@@ -101,10 +101,15 @@ impl Entities {
     }
 
     /// Takes `count` new slots for rows of `table` from `row` on, and returns the first index.
+    #[inline(always)]
     pub(super) fn allocate_fresh(&mut self, count: usize, table: u32, row: usize) -> u32 {
         self.check_room(count);
         let first = self.slots.len();
-        self.slots.extend_with(count, |at| Slot { generation: NonZeroU32::MIN, table, row: (row + at) as u32 });
+        self.slots.extend_with(count, move |at| Slot {
+            generation: NonZeroU32::MIN,
+            table,
+            row: row as u32 + at as u32,
+        });
         if self.restores != 0 {
             (first..first + count).for_each(|index| self.note_birth(index));
         }

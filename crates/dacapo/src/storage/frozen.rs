@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::bits::{self, BLOCK};
-use super::pool::{Node, Pool};
+use super::node::Node;
+use super::pool::Pool;
 use super::{Block, Column, Kind, Rows};
 
 pub struct Frozen {
@@ -25,8 +26,7 @@ impl Frozen {
             if dirty == 0 && old.is_none_or(|old| old.len() <= count) {
                 return old.cloned();
             }
-            let source = |at| (kind, column.block(group * BLOCK + at));
-            let node = Node::new(&pool, old.map(|old| &**old), count, dirty, source);
+            let node = Node::new(&pool, old.map(|old| &**old), column, group, dirty);
             (!node.is_vacant()).then(|| Arc::new(node))
         };
         let nodes = (0..blocks.div_ceil(BLOCK)).map(node).collect();

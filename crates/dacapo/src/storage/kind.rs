@@ -7,6 +7,8 @@ use std::mem;
 use std::num::NonZeroUsize;
 use std::ptr::{self, NonNull};
 
+use crate::vector::vectorised;
+
 /// Measures a value's heap data, leaving out what it shares with another value.
 pub(crate) type Measure = fn(&dyn Any, Option<&dyn Any>) -> usize;
 
@@ -203,7 +205,10 @@ unsafe fn copy_values<T: Copy>(from: *const u8, stride: usize, to: *mut u8, coun
             from.copy_to_nonoverlapping(to, count);
         } else if stride == 0 {
             let value = from.read();
-            (0..count).for_each(|row| to.add(row).write(value));
+            vectorised(
+                #[inline(always)]
+                move || (0..count).for_each(|row| to.add(row).write(value)),
+            );
         } else {
             (0..count).for_each(|row| to.add(row).write(from.add(row * stride).read()));
         }

@@ -46,8 +46,12 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
 
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, at: usize) -> &mut T {
+        assert!(at < self.len());
+        let value = self.column.rows.as_ptr().cast::<T>().wrapping_add(at);
         self.column.stamps.touch(at / BLOCK);
-        &mut self.unstamped()[at]
+        // SAFETY: the row holds a `T`, and the list is borrowed mutably. Finding it before the stamp is touched
+        // lets the compiler reuse what the caller has just read.
+        unsafe { &mut *value }
     }
 
     #[inline(always)]
@@ -74,7 +78,7 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
     }
 
     /// Appends `value(0)` to `value(count - 1)`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extend_with(&mut self, count: usize, mut value: impl FnMut(usize) -> T) {
         let spare = self.column.spare(count).cast::<T>();
         // SAFETY: there is room for `count` values, and they are counted only once all are written.

@@ -24,6 +24,7 @@ mod index;
 mod kind;
 mod links;
 mod list;
+mod node;
 mod paged;
 #[cfg(feature = "serde")]
 mod pile;
@@ -60,7 +61,7 @@ pub(crate) use rewind::Rewind;
 pub(crate) use stamps::Stamps;
 pub(crate) use store::Store;
 pub(crate) use tables::Tables;
-pub(crate) use tracking::{Marks, Summary, Watch, sweep_rows};
+pub(crate) use tracking::{Marks, Watch, sweep_rows};
 pub(crate) use values::{Part, Sink, Supply, Values};
 
 /// In a list of indices: there is none.

@@ -45,6 +45,8 @@ impl Paged {
 
 // SAFETY: a page's `rows` has a bit for each value, and its pointer is the allocation's own.
 unsafe impl Rows for Paged {
+    const CONTIGUOUS: bool = false;
+
     fn new(kind: &'static Kind) -> Self {
         Self { pages: Vec::new(), count: 0, kind }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::bits::{self, BLOCK};
 use super::kind::{Finally, allocate, release};
-use super::pool::{clone_block, drop_block};
+use super::node::{clone_block, drop_block};
 use super::{Column, Frozen, Kind, Rows};
 
 /// What a snapshot or a restore needs from a column, whatever its layout.

@@ -120,13 +120,16 @@ impl Stamps {
         }
         let stamps = self.blocks.get(group * BLOCK..).unwrap_or_default();
         let stamps = &stamps[..stamps.len().min(BLOCK)];
-        let mut dirty = !bits::low(stamps.len());
-        if self.groups.get(group).is_some_and(|newest| newest.load(Relaxed) >= seen) {
-            for (bit, stamp) in stamps.iter().enumerate() {
-                dirty |= u64::from(stamp.load(Relaxed) >= seen) << bit;
-            }
+        let unknown = !bits::low(stamps.len());
+        if self.groups.get(group).is_none_or(|newest| newest.load(Relaxed) < seen) {
+            return unknown;
         }
-        dirty
+        // Eight at a time, so that the loop is unrolled and the bytes are worked out side by side.
+        let bits = |stamps: &[AtomicU64]| {
+            stamps.iter().rev().fold(0, |word, stamp| 2 * word + u64::from(stamp.load(Relaxed) >= seen))
+        };
+        let (eights, rest) = stamps.as_chunks::<8>();
+        unknown | eights.iter().rev().fold(bits(rest), |word, eight| word << 8 | bits(eight))
     }
 
     /// The rows of a block that may have been written since the sweep that observed `seen`.

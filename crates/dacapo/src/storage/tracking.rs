@@ -3,6 +3,7 @@
 //! A tracked component has two hidden companions that move with it: a kept copy (`Option<T>`, `None` in a
 //! new row) and [`Marks`]. Both are state. A sweep compares the stamped blocks with the copy.
 
+use std::cmp::Ordering;
 use std::fmt::Debug;
 
 use super::bits::{self, BLOCK};
@@ -22,39 +23,62 @@ pub struct Watch {
     /// When the values, the kept copy and the marks were last observed.
     seen: [u64; 3],
     blocks: Vec<Summary>,
+    /// For each group of 64 blocks, a summary whose rows are those blocks.
+    groups: Vec<Summary>,
 }
 
 /// Enough about a block's marks to answer most readers without looking at them.
 #[derive(Clone, Copy, Default)]
-pub struct Summary {
-    pub newest: u64,
+struct Summary {
+    newest: u64,
     /// The rows that changed at `newest`.
-    pub rows: u64,
+    rows: u64,
     /// No other row changed after this.
-    pub older: u64,
+    older: u64,
 }
 
 impl Summary {
-    fn of(marks: Block<'_>) -> Self {
-        let mut summary = Self::default();
-        for (first, run) in marks.runs::<Marks>() {
-            for (row, marks) in (first..).zip(run) {
-                if marks.changed > summary.newest {
-                    summary = Self { newest: marks.changed, rows: 1 << row, older: summary.newest };
-                } else if marks.changed == summary.newest {
-                    summary.rows |= 1 << row;
-                } else {
-                    summary.older = summary.older.max(marks.changed);
-                }
-            }
-        }
-        summary
+    /// From each row, and when it changed.
+    fn of(rows: impl Iterator<Item = (usize, u64)>) -> Self {
+        rows.fold(Self::default(), |summary, (row, changed)| match changed.cmp(&summary.newest) {
+            Ordering::Greater => summary.then(1 << row, changed),
+            Ordering::Equal => Self { rows: summary.rows | 1 << row, ..summary },
+            Ordering::Less => Self { older: summary.older.max(changed), ..summary },
+        })
+    }
+
+    /// After these rows changed at `number`.
+    #[inline(always)]
+    fn then(self, rows: u64, number: u64) -> Self {
+        Self { newest: number, rows, older: self.newest }
+    }
+
+    /// The rows that changed after `since`, if it can tell.
+    #[inline(always)]
+    fn changed(&self, since: u64) -> Option<u64> {
+        if self.newest <= since { Some(0) } else { (self.older <= since).then_some(self.rows) }
     }
 }
 
 impl Watch {
-    pub(crate) fn summaries(&self) -> &[Summary] {
-        &self.blocks
+    /// The rows of a block that changed after `since`, if that is known without reading their marks.
+    #[inline(always)]
+    pub(crate) fn changed(&self, block: usize, since: u64) -> Option<u64> {
+        self.blocks.get(block)?.changed(since)
+    }
+
+    /// The first block from `block` on that may have changed after `since`.
+    pub(crate) fn skip(&self, mut block: usize, since: u64) -> usize {
+        while block < self.blocks.len() {
+            let ahead = self.groups[block / BLOCK].changed(since).unwrap_or(!0) >> (block % BLOCK);
+            let next = if ahead == 0 { (block | (BLOCK - 1)) + 1 } else { block + ahead.trailing_zeros() as usize };
+            match self.blocks.get(next) {
+                None => return self.blocks.len(),
+                Some(summary) if summary.newest > since => return next,
+                Some(_) => block = next + 1,
+            }
+        }
+        block
     }
 }
 
@@ -66,29 +90,57 @@ pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
     number: u64,
 ) -> u64 {
     let mut changed = 0;
-    for run in bits::runs(values.rows() & rows) {
-        // Nothing is borrowed mutably, and so stamped, until a row differs.
+    // Nothing is borrowed mutably, and so stamped, until a row differs.
+    if rows != !0 {
+        for row in bits::ones(values.rows() & rows) {
+            let value = values.value::<T>(row).expect("the row holds a value");
+            if !same(value, kept.as_block().value(row).expect("each value has a copy")) {
+                keep(value, kept.value(row), marks.value(row), number);
+                changed |= 1 << row;
+            }
+        }
+        return changed;
+    }
+    for run in bits::runs(values.rows()) {
         let mut pairs = values.slice::<T>(run.clone()).iter().zip(kept.as_block().slice(run.clone()));
         let Some(skipped) = pairs.position(|(value, kept)| !same(value, kept)) else { continue };
         let rest = run.start + skipped..run.end;
-        let companions = kept.slice::<Option<T>>(rest.clone()).iter_mut().zip(marks.slice::<Marks>(rest.clone()));
-        let mut bit = 1 << rest.start;
-        for (value, (kept, marks)) in values.slice::<T>(rest).iter().zip(companions) {
-            if !same(value, kept) {
-                match kept {
-                    Some(kept) => kept.clone_from(value),
-                    None => {
-                        std::hint::cold_path();
-                        (*kept, marks.added) = (Some(value.clone()), number);
-                    }
-                }
-                marks.changed = number;
-                changed |= bit;
-            }
-            bit <<= 1;
-        }
+        let alike =
+            keep_run::<T>(values.slice(rest.clone()), kept.slice(rest.clone()), marks.slice(rest.clone()), number);
+        changed |= (bits::low(rest.len()) & !alike) << rest.start;
     }
     changed
+}
+
+/// Returns the rows that were alike. It stands apart so that its loop has the registers to itself.
+#[inline(never)]
+fn keep_run<T: Clone + PartialEq + Debug>(
+    values: &[T],
+    kept: &mut [Option<T>],
+    marks: &mut [Marks],
+    number: u64,
+) -> u64 {
+    let mut alike = 0;
+    for (row, (value, (kept, marks))) in values.iter().zip(kept.iter_mut().zip(marks)).enumerate() {
+        if same(value, kept) {
+            alike |= 1 << row;
+        } else {
+            keep(value, kept, marks, number);
+        }
+    }
+    alike
+}
+
+#[inline(always)]
+fn keep<T: Clone>(value: &T, kept: &mut Option<T>, marks: &mut Marks, number: u64) {
+    match kept {
+        Some(kept) => kept.clone_from(value),
+        None => {
+            std::hint::cold_path();
+            (*kept, marks.added) = (Some(value.clone()), number);
+        }
+    }
+    marks.changed = number;
 }
 
 /// A value with a NaN in it equals nothing, not even itself. Two such values are told apart by how they print.
@@ -115,8 +167,16 @@ fn summarise<R: Rows>(marks: &mut Field<R>) -> &mut Watch {
     let watch = marks.watch.get_or_insert_default();
     if marks.values.stamps().changed(watch.seen[2]) {
         watch.blocks.resize(marks.values.blocks(), Summary::default());
-        for block in marks.values.dirty(watch.seen[2]) {
-            watch.blocks[block] = Summary::of(marks.values.block(block));
+        watch.groups.resize(watch.blocks.len().div_ceil(BLOCK), Summary::default());
+        for (group, blocks) in watch.blocks.chunks_mut(BLOCK).enumerate() {
+            let dirty = marks.values.stamps().dirty_in_group(group, watch.seen[2]) & bits::low(blocks.len());
+            for at in bits::ones(dirty) {
+                let rows = marks.values.block(group * BLOCK + at).runs::<Marks>();
+                blocks[at] = Summary::of(rows.flat_map(|(first, run)| (first..).zip(run.iter().map(|it| it.changed))));
+            }
+            if dirty != 0 {
+                watch.groups[group] = Summary::of(blocks.iter().map(|block| block.newest).enumerate());
+            }
         }
         watch.seen[2] = marks.values.observe();
     }
@@ -136,17 +196,20 @@ fn sweep<R: Rows>([values, kept, marks]: [&mut Field<R>; 3], number: u64) -> boo
         // A restore can change the kept copy alone.
         let moved = kept.stamps().dirty_in_group(group, kept_seen);
         let dirty = values.stamps().dirty_in_group(group, values_seen) | moved;
-        for block in bits::ones(dirty & bits::low(values.blocks() - group * BLOCK)).map(|at| group * BLOCK + at) {
+        let mut blocks_changed = 0;
+        for at in bits::ones(dirty & bits::low(values.blocks() - group * BLOCK)) {
+            let block = group * BLOCK + at;
             let companions = [kept.block_mut(block), marks.values.block_mut(block)];
-            let whole = moved >> (block % BLOCK) & 1 != 0;
-            let rows = if whole { !0 } else { values.stamps().unswept_rows(block, values_seen) };
+            let rows = if moved >> at & 1 != 0 { !0 } else { values.stamps().unswept_rows(block, values_seen) };
             let changed = (tracking.sweep)(values.block(block), rows, companions, number);
             values.stamps.swept(block);
-            if changed == 0 {
-                continue;
+            if changed != 0 {
+                watch.blocks[block] = watch.blocks[block].then(changed, number);
+                blocks_changed |= 1 << at;
             }
-            let summary = &mut watch.blocks[block];
-            *summary = Summary { newest: number, rows: changed, older: summary.newest };
+        }
+        if blocks_changed != 0 {
+            watch.groups[group] = watch.groups[group].then(blocks_changed, number);
             found = true;
         }
     }

@@ -94,6 +94,16 @@ fn the_bytes_that_a_history_reports_are_within_a_tenth_of_what_it_holds() {
 }
 
 #[test]
+fn a_group_that_was_copied_whole_counts_in_full_while_a_part_of_it_is_held() {
+    let (mut world, mut history) = (World::new(), History::new(4));
+    let all = world.spawn_batch((0..8192).map(|_| Body([0.0; 25])));
+    let before = HELD.get();
+    record(&mut world, &mut history, 120, |world, tick| world.get_mut::<Body>(all[tick * 64]).unwrap().0[0] += 1.0);
+    let (held, reported) = ((HELD.get() - before) as f64, history.bytes() as f64);
+    assert!((reported / held - 1.0).abs() < 0.1, "{reported} reported, {held} held");
+}
+
+#[test]
 fn steady_recording_reuses_its_blocks() {
     let (mut world, mut history) = (World::new(), History::new(4));
     world.spawn_batch((0..10_000).map(|_| Body([0.0; 25])));

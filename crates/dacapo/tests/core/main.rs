@@ -7,6 +7,7 @@ mod examples;
 mod history;
 mod history_memory;
 mod hooks;
+mod large_worlds;
 mod model;
 mod panics;
 mod queries;
