@@ -167,7 +167,8 @@ impl Options {
         let entered = |entry: &&Entry| {
             entry.job == workload.job || (workload.peers_of == Some(entry.job) && is_peer(entry.contestant))
         };
-        entries.iter().filter(invited).filter(entered).copied().collect()
+        let measurable = |entry: &&Entry| entry.counted || workload.unit == Unit::Nanoseconds;
+        entries.iter().filter(invited).filter(entered).filter(measurable).copied().collect()
     }
 }
 

@@ -15,23 +15,31 @@ pub struct Entry {
     pub(crate) contestant: &'static str,
     pub(crate) method: &'static str,
     pub(crate) build: Build,
+    /// Whether its memory comes from Rust's allocator, and so can be counted.
+    pub(crate) counted: bool,
 }
 
 /// The entries of one contestant.
 pub struct Roster {
     contestant: &'static str,
+    counted: bool,
     entries: Vec<Entry>,
 }
 
 impl Roster {
     /// A contestant that has entered for nothing yet.
     pub fn new(contestant: &'static str) -> Self {
-        Self { contestant, entries: Vec::new() }
+        Self { contestant, counted: true, entries: Vec::new() }
+    }
+
+    /// A contestant that allocates in C, where the benchmark cannot count it. It stays out of the rows for memory.
+    pub fn foreign(contestant: &'static str) -> Self {
+        Self { counted: false, ..Self::new(contestant) }
     }
 
     /// Enters for a job. Where a contestant enters with several methods, the fastest one counts.
     pub fn enter(&mut self, job: Job, method: &'static str, build: Build) {
-        self.entries.push(Entry { job, contestant: self.contestant, method, build });
+        self.entries.push(Entry { job, contestant: self.contestant, method, build, counted: self.counted });
     }
 }
 

@@ -11,7 +11,7 @@ harness::components!(#[derive(Component)]);
 struct SparseExtra(f32);
 
 pub fn roster() -> Roster {
-    let mut roster = Roster::new("flecs");
+    let mut roster = Roster::foreign("flecs");
     roster.enter(Job::Iter, "each", |size| moving(bodies(world(), size).0, digest_bodies));
     roster.enter(Job::Scalar, "each", scalar);
     roster.enter(Job::IterDisabled, "remove", |size| iter_disabled(size, false));
