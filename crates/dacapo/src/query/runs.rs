@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::slice;
 
 use super::term::{Coverage, Reach, Scope, Spot, Term};
 use crate::storage::bits::{self, BLOCK};
@@ -74,10 +75,16 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
             if run.is_some() {
                 return run;
             }
-            (self.span.store, self.span.tables) = self.then.take()?;
-            self.state = Q::state(self.scope, self.span.store);
-            self.start_span();
+            self.next_store()?;
         }
+    }
+
+    #[inline(always)]
+    fn next_store(&mut self) -> Option<()> {
+        (self.span.store, self.span.tables) = self.then.take()?;
+        self.state = Q::state(self.scope, self.span.store);
+        self.start_span();
+        Some(())
     }
 
     /// The store that the last run was in.
@@ -101,6 +108,12 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
         self.slots = &self.span.store.tables.tables[table as usize].entities;
     }
 
+    /// The span's part of the table that was entered.
+    #[inline(always)]
+    fn rows(&self) -> Range<usize> {
+        self.span.start..self.span.end.min(self.slots.len())
+    }
+
     #[inline(always)]
     fn next_by_table(&mut self) -> Option<Range<usize>> {
         loop {
@@ -112,7 +125,7 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
                 self.limit = 0;
             }
             self.span.tables.split_off_first().map(|&table| self.enter(table))?;
-            let rows = self.span.start..self.span.end.min(self.slots.len());
+            let rows = self.rows();
             match Q::coverage(&self.fetch) {
                 Coverage::All => {
                     if STAMP {
@@ -190,7 +203,7 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
 }
 
 impl<'w, Q: Term> Runs<'w, Q, true> {
-    /// The loop that the vector path is about. It is the only place that calls `visit`, so that it is inlined.
+    /// The loop that the vector path is about. For any one term it calls `visit` in one place, so that it is inlined.
     ///
     /// # Safety
     /// For `'q`, nothing else writes what the term borrows in these rows, or reads what it writes.
@@ -199,11 +212,44 @@ impl<'w, Q: Term> Runs<'w, Q, true> {
     where
         'w: 'q,
     {
-        while let Some(run) = self.next() {
-            for row in run {
-                // SAFETY: the row matches, was stamped, and is yielded once; the rest is the caller's promise.
-                visit(unsafe { Q::item(&self.fetch, self.spot(row)) });
+        if const { Q::SPARSE } {
+            while let Some(run) = self.next() {
+                // SAFETY: the run is one row that matches, was stamped, and comes once; the rest is the caller's promise.
+                visit(unsafe { Q::item(&self.fetch, self.spot(run.start)) });
+            }
+            return;
+        }
+        loop {
+            // Whole tables take a short way. One with holes gets a cursor of its own, which stays out of the registers.
+            for table in self.span.tables {
+                self.enter(*table);
+                let (mut rows, mut holes) = (self.rows(), None);
+                match Q::coverage(&self.fetch) {
+                    Coverage::All => Q::stamp(&self.fetch, Reach::Table),
+                    Coverage::Some => {
+                        std::hint::cold_path();
+                        let span = Span { tables: slice::from_ref(table), ..self.span };
+                        (rows, holes) = (0..0, Some(Self::new(self.scope, self.state, span, None)));
+                    }
+                    Coverage::None => continue,
+                }
+                loop {
+                    for row in rows {
+                        // SAFETY: the row matches, was stamped, and comes once; the rest is the caller's promise.
+                        visit(unsafe { Q::item(&self.fetch, self.spot(row)) });
+                    }
+                    let Some(run) = holes.as_mut().and_then(Self::next_apart) else { break };
+                    rows = run;
+                }
+            }
+            if self.next_store().is_none() {
+                return;
             }
         }
+    }
+
+    #[inline(never)]
+    fn next_apart(&mut self) -> Option<Range<usize>> {
+        self.next_by_table()
     }
 }

@@ -64,6 +64,18 @@ impl<'a> Block<'a> {
         (bits::get(&[self.rows], row) && self.kind.is::<T>()).then(|| unsafe { &*self.values.cast::<T>().add(row) })
     }
 
+    /// Asks the processor to bring a row into its cache.
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    pub(super) fn prefetch(self, row: usize) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has the instruction, and it reads nothing, so any address will do.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.values.wrapping_add(row * self.kind.size()).cast());
+        }
+    }
+
     /// The value in `row`, if there is one.
     #[inline]
     pub(crate) fn get(self, row: usize) -> Option<&'a dyn Any> {

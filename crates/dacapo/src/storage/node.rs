@@ -53,13 +53,7 @@ impl Node {
         drop(books);
         node.buffers = buffers;
 
-        let mut ahead = dirty & dirty.wrapping_sub(1);
         for at in bits::ones(dirty) {
-            if ahead != 0 {
-                let next = ahead.trailing_zeros() as usize;
-                prefetch(column.block(first + next).as_ptr(), node.buffers[next].values, BLOCK * kind.size());
-                ahead &= ahead - 1;
-            }
             let written = if kind.needs_drop() { &mut node.rows[at] } else { &mut 0 };
             // SAFETY: the buffer is empty, only this node holds it, and it was taken for this block's rows.
             unsafe { clone_block(kind, column.block(first + at), node.buffers[at].values, written) }
@@ -173,18 +167,6 @@ impl Drop for Orphan<'_> {
         let _give_back = Finally(|| unsafe { pool.books().give_back(buffer) });
         // SAFETY: these rows hold values that nothing else can reach.
         unsafe { drop_block(pool.kind(), buffer.values, rows) }
-    }
-}
-
-/// Asks for the start of the next copy's memory. Blocks lie anywhere, so the processor cannot foresee it.
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch(from: *const u8, to: *const u8, bytes: usize) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..bytes.min(1024)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has the instruction, and it reads nothing, so any address will do.
-        [from, to].iter().for_each(|at| unsafe { _mm_prefetch::<_MM_HINT_T0>(at.wrapping_add(offset).cast()) });
     }
 }
 

@@ -1,6 +1,6 @@
 //! When each block of a column was last borrowed mutably.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use super::bits::{self, BLOCK};
 
@@ -29,7 +29,44 @@ pub struct Stamps {
     /// The newest stamp in each group of 64 blocks.
     groups: Vec<AtomicU64>,
     /// Once a column has been swept for changes: in each block, the rows that may have been written since.
-    rows: Vec<AtomicU64>,
+    rows: Vec<Written>,
+}
+
+/// Some of a block's rows, seen as a grid of 8 × 8: those on a marked line and in a marked place.
+///
+/// Marking takes two plain stores. Setting a bit would take a locked instruction, since two threads may share a
+/// block, and that makes each cache miss wait for the one before.
+#[derive(Default)]
+struct Written {
+    lines: [AtomicU8; 8],
+    places: [AtomicU8; 8],
+}
+
+impl Written {
+    fn all() -> Self {
+        let written = Self::default();
+        written.mark_all();
+        written
+    }
+
+    #[inline(always)]
+    fn mark(&self, row: usize) {
+        self.lines[row / 8 % 8].store(1, Relaxed);
+        self.places[row % 8].store(1, Relaxed);
+    }
+
+    #[inline(never)]
+    fn mark_all(&self) {
+        (0..8).for_each(|at| self.mark(9 * at));
+    }
+
+    #[inline]
+    fn rows(&mut self) -> u64 {
+        let word =
+            |marks: &mut [AtomicU8; 8]| (0..8).fold(0, |word, at| word | u64::from(*marks[at].get_mut()) << (8 * at));
+        // The inner product gathers the low bit of each byte in the top one.
+        word(&mut self.lines) * (word(&mut self.places).wrapping_mul(0x0102_0408_1020_4080) >> 56)
+    }
 }
 
 impl Stamps {
@@ -57,14 +94,14 @@ impl Stamps {
         }
     }
 
-    /// Stamps one row's block. For a `tracked` type it notes the row, so that a sweep compares no other.
+    /// Stamps one row's block. For a `tracked` type it notes the row, so that a sweep compares few others.
     #[inline(always)]
     pub(crate) fn touch_row(&self, row: usize, tracked: bool) {
         if !tracked {
             self.touch(row / BLOCK);
         } else if self.all.load(Relaxed) != self.now {
             if let Some(rows) = self.rows.get(row / BLOCK) {
-                rows.fetch_or(1 << (row % BLOCK), Relaxed);
+                rows.mark(row);
             }
             self.stamp(row / BLOCK);
         }
@@ -73,7 +110,7 @@ impl Stamps {
     #[inline]
     fn touch_precisely(&self, block: usize) {
         if let Some(rows) = self.rows.get(block) {
-            rows.store(!0, Relaxed);
+            rows.mark_all();
         }
         self.stamp(block);
     }
@@ -134,22 +171,23 @@ impl Stamps {
 
     /// The rows of a block that may have been written since the sweep that observed `seen`.
     #[inline]
-    pub(super) fn unswept_rows(&self, block: usize, seen: u64) -> u64 {
-        self.rows.get(block).filter(|_| self.all.load(Relaxed) < seen).map_or(!0, |rows| rows.load(Relaxed))
+    pub(super) fn unswept_rows(&mut self, block: usize, seen: u64) -> u64 {
+        self.rows.get_mut(block).filter(|_| self.all.load(Relaxed) < seen).map_or(!0, Written::rows)
     }
 
     /// Notes that a block has been swept.
     #[inline]
     pub(super) fn swept(&mut self, block: usize) {
         if self.rows.len() <= block {
-            self.rows.resize_with(block + 1, || u64::MAX.into());
+            self.rows.resize_with(block + 1, Written::all);
         }
-        self.rows[block] = 0.into();
+        self.rows[block] = Written::default();
     }
 
     #[cfg(feature = "serde")]
     pub(super) fn bytes(&self) -> usize {
-        (self.blocks.capacity() + self.groups.capacity() + self.rows.capacity()) * size_of::<u64>()
+        (self.blocks.capacity() + self.groups.capacity()) * size_of::<u64>()
+            + self.rows.capacity() * size_of::<Written>()
     }
 }
 
@@ -178,6 +216,20 @@ mod tests {
         stamps.touch(63);
         stamps.observe(64);
         assert_eq!(stamps.dirty_in_group(0, early), 3 << 62);
+    }
+
+    #[test]
+    fn written_rows_are_those_where_marked_lines_and_places_cross() {
+        for row in 0..BLOCK {
+            let mut written = Written::default();
+            written.mark(row);
+            assert_eq!(written.rows(), 1 << row);
+        }
+        let mut written = Written::default();
+        written.mark(1);
+        written.mark(63);
+        assert_eq!(written.rows(), 1 << 1 | 1 << 7 | 1 << 57 | 1 << 63);
+        assert_eq!(Written::all().rows(), !0);
     }
 
     #[test]

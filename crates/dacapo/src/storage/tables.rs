@@ -60,8 +60,8 @@ pub struct Tables {
     shortcuts: Vec<Vec<u32>>,
     /// By the id of a shape.
     routes: Vec<Option<Route>>,
-    /// What [`field_again`](Self::field_again) was last asked, as one number, and its answer.
-    recent: (u64, usize),
+    /// What [`field_again`](Self::field_again) was last asked, and its answer.
+    recent: (u32, u32, usize),
     /// Rises whenever a table is made, gets its first row or loses its last.
     version: u64,
     order: OnceLock<Arc<[u32]>>,
@@ -79,7 +79,7 @@ impl Tables {
             by_ends: HashMap::new(),
             shortcuts: Vec::new(),
             routes: Vec::new(),
-            recent: (u64::MAX, usize::MAX),
+            recent: (NONE, NONE, usize::MAX),
             version: 0,
             order: OnceLock::new(),
             selections: Vec::new(),
@@ -140,12 +140,11 @@ impl Tables {
     /// Like `field_by_id_mut`, and quicker when asked the same as last time.
     #[inline(always)]
     pub(super) fn field_again(&mut self, id: u32, table: u32) -> Option<&mut Field<Dense>> {
-        let question = u64::from(id) << 32 | u64::from(table);
-        if self.recent.0 != question {
+        if self.recent.0 != id || self.recent.1 != table {
             std::hint::cold_path();
-            self.recent = (question, *self.homes.get(id as usize)?.get(table as usize)? as usize);
+            self.recent = (id, table, *self.homes.get(id as usize)?.get(table as usize)? as usize);
         }
-        self.fields.get_mut(self.recent.1)
+        self.fields.get_mut(self.recent.2)
     }
 
     /// For a plain shape of table components that has an id: its table, the field of each part, and all fields.

@@ -25,6 +25,8 @@ pub struct Watch {
     blocks: Vec<Summary>,
     /// For each group of 64 blocks, a summary whose rows are those blocks.
     groups: Vec<Summary>,
+    /// Room for a sweep's list of blocks, each with the rows to compare.
+    unswept: Vec<(usize, u64)>,
 }
 
 /// Enough about a block's marks to answer most readers without looking at them.
@@ -123,6 +125,7 @@ fn keep_run<T: Clone + PartialEq + Debug>(
     let mut alike = 0;
     for (row, (value, (kept, marks))) in values.iter().zip(kept.iter_mut().zip(marks)).enumerate() {
         if same(value, kept) {
+            std::hint::cold_path();
             alike |= 1 << row;
         } else {
             keep(value, kept, marks, number);
@@ -153,8 +156,7 @@ fn same<T: PartialEq + Debug>(value: &T, kept: &Option<T>) -> bool {
         format!("{one:?}") == format!("{other:?}")
     }
     match kept {
-        Some(kept) if value == value => value == kept,
-        Some(kept) => print_alike(value, kept),
+        Some(kept) => value == kept || value != value && print_alike(value, kept),
         None => {
             std::hint::cold_path();
             false
@@ -191,25 +193,38 @@ fn sweep<R: Rows>([values, kept, marks]: [&mut Field<R>; 3], number: u64) -> boo
     if !values.stamps().changed(values_seen) && !kept.stamps().changed(kept_seen) {
         return false;
     }
-    let mut found = false;
+    // Listing the blocks first lets scattered rows be fetched side by side, instead of one after another.
+    watch.unswept.clear();
     for group in 0..values.blocks().div_ceil(BLOCK) {
         // A restore can change the kept copy alone.
         let moved = kept.stamps().dirty_in_group(group, kept_seen);
         let dirty = values.stamps().dirty_in_group(group, values_seen) | moved;
-        let mut blocks_changed = 0;
         for at in bits::ones(dirty & bits::low(values.blocks() - group * BLOCK)) {
             let block = group * BLOCK + at;
+            let rows = if moved >> at & 1 != 0 { !0 } else { values.stamps.unswept_rows(block, values_seen) };
+            watch.unswept.push((block, rows));
+            if rows != !0 {
+                let row = rows.trailing_zeros() as usize;
+                kept.block(block).prefetch(row);
+                marks.values.block(block).prefetch(row);
+            }
+        }
+    }
+    let mut found = false;
+    for group in watch.unswept.chunk_by(|one, other| one.0 / BLOCK == other.0 / BLOCK) {
+        let mut blocks_changed = 0;
+        for &(block, rows) in group {
             let companions = [kept.block_mut(block), marks.values.block_mut(block)];
-            let rows = if moved >> at & 1 != 0 { !0 } else { values.stamps().unswept_rows(block, values_seen) };
             let changed = (tracking.sweep)(values.block(block), rows, companions, number);
             values.stamps.swept(block);
             if changed != 0 {
                 watch.blocks[block] = watch.blocks[block].then(changed, number);
-                blocks_changed |= 1 << at;
+                blocks_changed |= 1 << (block % BLOCK);
             }
         }
         if blocks_changed != 0 {
-            watch.groups[group] = watch.groups[group].then(blocks_changed, number);
+            let summary = &mut watch.groups[group[0].0 / BLOCK];
+            *summary = summary.then(blocks_changed, number);
             found = true;
         }
     }
