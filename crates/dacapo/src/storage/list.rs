@@ -46,11 +46,11 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
 
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, at: usize) -> &mut T {
+        // Finding the row before the stamp is touched lets the compiler reuse what the caller has just read.
         assert!(at < self.len());
         let value = self.column.rows.as_ptr().cast::<T>().wrapping_add(at);
         self.column.stamps.touch(at / BLOCK);
-        // SAFETY: the row holds a `T`, and the list is borrowed mutably. Finding it before the stamp is touched
-        // lets the compiler reuse what the caller has just read.
+        // SAFETY: the row holds a `T`, and the list is borrowed mutably.
         unsafe { &mut *value }
     }
 

@@ -14,7 +14,7 @@ pub(super) struct Node {
     pool: Arc<Pool>,
     /// For a block in a slab, the slab from that block's place on. Those are all in one slab.
     buffers: Vec<Buffer>,
-    /// The rows of each block that hold values. It goes on with whole blocks, so most nodes of a table have none.
+    /// The rows of each block that hold values. Blocks past its end are full, so for most of a table it is empty.
     rows: Vec<u64>,
 }
 
@@ -40,7 +40,7 @@ impl Node {
         bits::ones(dirty).for_each(|at| buffers[at] = Buffer::NONE);
 
         let mut books = pool.books();
-        // This counts `NONE` too often, which does no harm.
+        // This counts `NONE` for the dirty blocks too. Its count need only stay above zero.
         books.hold(&buffers);
         for at in bits::ones(dirty) {
             let rows = column.block(first + at).rows();

@@ -21,7 +21,9 @@ const SLAB: usize = BLOCK.ilog2() as usize + 1;
 /// The bits of a buffer's id that number it. Those above are its class.
 const NUMBER_BITS: u32 = u32::BITS - CLASSES.ilog2();
 
-/// Room for values. It is packed, because a snapshot copies one for each block of a group that changed.
+/// Room for values. No two that are held are equal, which a restore relies on.
+///
+/// It is packed, because a snapshot copies one for each block of a group that changed.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C, packed(4))]
 pub(super) struct Buffer {
@@ -59,8 +61,10 @@ impl Buffer {
     }
 
     /// A slab starts on a cache line, as a column does, because `memcpy` is slower between unlike offsets.
+    /// Values of no size still get a byte, so that buffers of different pools differ too.
     fn layout(self, kind: &Kind) -> Layout {
-        kind.array(self.room(), if self.is_slab() { 64 } else { 1 })
+        let layout = kind.array(self.room(), if self.is_slab() { 64 } else { 1 });
+        Layout::from_size_align(layout.size().max(1), layout.align()).expect("a byte fits any alignment")
     }
 
     /// The same buffer, pointing this many bytes further on.
@@ -111,9 +115,15 @@ impl Pool {
 
     /// Notes that a snapshot is complete, so that the stock of spare buffers follows demand.
     pub fn finish_snapshot(&self) {
-        for Stock { taken, wanted, .. } in &mut self.books().stocks {
+        let mut books = self.books();
+        for class in 0..CLASSES {
+            let Stock { taken, wanted, spare } = &mut books.stocks[class];
             *wanted = (*taken + taken.div_ceil(4)).max(*wanted - wanted.div_ceil(8));
             *taken = 0;
+            if spare.len() > *wanted {
+                // SAFETY: a spare buffer is empty, and nothing holds it.
+                spare.split_off(*wanted).into_iter().for_each(|buffer| unsafe { books.free(buffer) });
+            }
         }
     }
 }

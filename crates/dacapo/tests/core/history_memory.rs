@@ -104,6 +104,16 @@ fn a_group_that_was_copied_whole_counts_in_full_while_a_part_of_it_is_held() {
 }
 
 #[test]
+fn spare_buffers_are_freed_when_less_changes() {
+    let (mut world, mut history) = (World::new(), History::new(4));
+    let first = world.spawn_batch((0..8192).map(|_| Body([0.0; 25])))[0];
+    let before = HELD.get();
+    record(&mut world, &mut history, 8, |world, _| world.query::<&mut Body>().for_each(|body| body.0[0] += 1.0));
+    record(&mut world, &mut history, 30, |world, _| world.get_mut::<Body>(first).unwrap().0[0] += 1.0);
+    assert!(HELD.get() - before < 1_100_000, "{} bytes held for a world of 950,000", HELD.get() - before);
+}
+
+#[test]
 fn steady_recording_reuses_its_blocks() {
     let (mut world, mut history) = (World::new(), History::new(4));
     world.spawn_batch((0..10_000).map(|_| Body([0.0; 25])));

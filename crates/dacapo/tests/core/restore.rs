@@ -147,3 +147,21 @@ fn a_paged_vector_behaves_as_a_vector_whose_clones_are_independent() {
     }
     assert!(kept.iter().all(|(paged, plain)| paged.len() == plain.len() && paged.iter().eq(plain)));
 }
+
+#[test]
+fn blocks_of_no_size_are_told_apart_after_their_column_was_empty() {
+    #[derive(Component, Clone, Copy)]
+    #[component(sparse)]
+    struct Tag;
+
+    let mut world = World::new();
+    let all = world.spawn_batch((0..4).map(A));
+    world.insert(all[2], Tag).unwrap();
+    let first = world.snapshot().unwrap();
+    world.remove::<Tag>(all[2]).unwrap();
+    world.snapshot().unwrap();
+    world.insert(all[3], Tag).unwrap();
+    world.snapshot().unwrap();
+    world.restore(&first).unwrap();
+    assert!(world.query_filtered::<Entity, With<Tag>>().iter().eq([all[2]]));
+}
