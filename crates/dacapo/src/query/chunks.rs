@@ -8,7 +8,7 @@ use super::term::Term;
 use super::{IncludeDisabled, Query, QueryData, QueryFilter};
 use crate::component::Component;
 use crate::entity::Entity;
-use crate::storage::Entities;
+use crate::storage::Handles;
 use crate::tuples::for_tuples;
 use crate::vector::vectorised;
 
@@ -66,7 +66,7 @@ impl ChunkData for Entity {
 
     #[inline(always)]
     unsafe fn chunk<'q, 'w: 'q>(entities: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q> {
-        EntityChunk { entities, slots: &run.slots[run.rows.clone()] }
+        EntityChunk { entities: *entities, slots: &run.slots[run.rows.clone()] }
     }
 }
 
@@ -100,7 +100,7 @@ for_tuples!(tuple);
 /// The entities of one chunk of [`Query::chunks`].
 #[derive(Clone, Copy)]
 pub struct EntityChunk<'q> {
-    entities: &'q Entities,
+    entities: Handles<'q>,
     slots: &'q [u32],
 }
 

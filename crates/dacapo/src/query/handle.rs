@@ -155,7 +155,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
     fn locate(&self, entity: Entity) -> Option<(Fetch<'w, D, F>, Spot)> {
         let Some(slot) = self.slots.get(entity.index() as usize) else {
             std::hint::cold_path();
-            let store = self.cosmetic.map(|_| &self.scope.world.cosmetic)?;
+            // Hiding the world keeps the compiler from holding the second store's look-ups in a loop's registers.
+            let store = self.cosmetic.map(|_| &std::hint::black_box(self.scope.world).cosmetic)?;
             let slot = store.entities.locate(entity)?;
             let spot = Spot { row: slot.row as usize, slot: entity.slot() };
             return Self::matching(&<Terms<D, F>>::state(self.scope, store), slot.table, spot);
@@ -170,6 +171,8 @@ impl<'w, D: QueryData, F: QueryFilter> Query<'w, D, F> {
         if slot.table == self.sole.table {
             return Some((self.sole.fetch, spot));
         }
+        // Not rare, but it reloads what it needs anyway, and the shortcut should have the registers.
+        std::hint::cold_path();
         if slot.is_occupied() { Self::matching(&self.state, slot.table, spot) } else { None }
     }
 

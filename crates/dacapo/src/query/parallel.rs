@@ -94,7 +94,7 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
         }
         let mut splits: Vec<_> = spans.into_iter().map(|span| (span, None)).collect();
         on_all_cores(&mut splits, &|(span, result)| {
-            let (span, visit, mut local, mut matched) = (*span, &visit, start(), false);
+            let (span, visit, mut local) = (*span, &visit, start());
             *result = vectorised_rows(
                 D::Term::NARROWEST,
                 #[inline(always)]
@@ -103,15 +103,12 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
                         Runs::<Terms<D, F>, true>::new(scope, <Terms<D, F>>::state(scope, span.store), span, None);
                     // SAFETY: the query is borrowed mutably for `'q`, and splits share no row. Items are made
                     // on this thread, from components that are `Send + Sync`.
-                    unsafe {
+                    let matched = unsafe {
                         runs.for_each(
                             #[inline(always)]
-                            |(item, _)| {
-                                matched = true;
-                                visit(&mut local, D::item(item));
-                            },
-                        );
-                    }
+                            |(item, _)| visit(&mut local, D::item(item)),
+                        )
+                    };
                     matched.then_some(local)
                 },
             );

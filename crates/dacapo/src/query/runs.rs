@@ -204,20 +204,23 @@ impl<'w, Q: Term, const STAMP: bool> Runs<'w, Q, STAMP> {
 
 impl<'w, Q: Term> Runs<'w, Q, true> {
     /// The loop that the vector path is about. For any one term it calls `visit` in one place, so that it is inlined.
+    /// Returns whether anything matched.
     ///
     /// # Safety
     /// For `'q`, nothing else writes what the term borrows in these rows, or reads what it writes.
     #[inline(always)]
-    pub unsafe fn for_each<'q>(mut self, mut visit: impl FnMut(Q::Item<'q>))
+    pub unsafe fn for_each<'q>(mut self, mut visit: impl FnMut(Q::Item<'q>)) -> bool
     where
         'w: 'q,
     {
+        let mut matched = false;
         if const { Q::SPARSE } {
             while let Some(run) = self.next() {
+                matched = true;
                 // SAFETY: the run is one row that matches, was stamped, and comes once; the rest is the caller's promise.
                 visit(unsafe { Q::item(&self.fetch, self.spot(run.start)) });
             }
-            return;
+            return matched;
         }
         loop {
             // Whole tables take a short way. One with holes gets a cursor of its own, which stays out of the registers.
@@ -234,6 +237,7 @@ impl<'w, Q: Term> Runs<'w, Q, true> {
                     Coverage::None => continue,
                 }
                 loop {
+                    matched |= !rows.is_empty();
                     for row in rows {
                         // SAFETY: the row matches, was stamped, and comes once; the rest is the caller's promise.
                         visit(unsafe { Q::item(&self.fetch, self.spot(row)) });
@@ -243,7 +247,7 @@ impl<'w, Q: Term> Runs<'w, Q, true> {
                 }
             }
             if self.next_store().is_none() {
-                return;
+                return matched;
             }
         }
     }

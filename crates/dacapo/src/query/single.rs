@@ -10,7 +10,7 @@ use super::{Mut, Toggle};
 use crate::component::{Component, Info};
 use crate::entity::Entity;
 use crate::storage::bits::{self, BLOCK};
-use crate::storage::{Dense, Entities, Field, Paged, Rows, Stamps, Store, Tables};
+use crate::storage::{Dense, Entities, Field, Handles, Paged, Rows, Stamps, Store, Tables};
 use crate::world::{World, assert_mutable};
 
 /// Where a type's fields are in one store. Only the part for its kind of storage is filled in.
@@ -330,8 +330,8 @@ pub struct Id;
 
 // SAFETY: it borrows no component.
 unsafe impl Term for Id {
-    type State<'w> = &'w Entities;
-    type Fetch<'w> = &'w Entities;
+    type State<'w> = Handles<'w>;
+    type Fetch<'w> = Handles<'w>;
     type Item<'q> = Entity;
     type Shared<'q> = Entity;
 
@@ -341,18 +341,18 @@ unsafe impl Term for Id {
 
     #[inline(always)]
     fn state<'w>(_: Scope<'w>, store: &'w Store) -> Self::State<'w> {
-        &store.entities
+        store.entities.handles()
     }
 
     #[inline(always)]
     fn fetch<'w>(entities: &Self::State<'w>, _: u32, _: bool) -> Self::Fetch<'w> {
-        entities
+        *entities
     }
 
     #[inline(always)]
     unsafe fn item<'q, 'w: 'q>(entities: &Self::Fetch<'w>, spot: Spot) -> Self::Item<'q> {
         // SAFETY: a row's slot exists. Leaving out the check lets a loop that ignores the id skip the load.
-        entities.handle(spot.slot as u32, unsafe { *entities.slots.get_unchecked(spot.slot) })
+        entities.of(spot.slot as u32, unsafe { *entities.slots.get_unchecked(spot.slot) })
     }
 
     #[inline(always)]

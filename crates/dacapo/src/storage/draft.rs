@@ -44,7 +44,7 @@ impl Draft {
 
     /// The id that a slot has or will give out next.
     pub fn entity(&self, slot: u32) -> Option<Entity> {
-        self.store.entities.slots.get(slot as usize).map(|&state| self.store.entities.handle(slot, state))
+        self.store.entities.slots.get(slot as usize).map(|&state| self.store.entities.handles().of(slot, state))
     }
 
     /// Puts an entity in each of `slots`, with these components.

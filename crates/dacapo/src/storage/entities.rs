@@ -31,6 +31,26 @@ impl Slot {
     }
 }
 
+/// What it takes to name the entities in slots. It is a copy, so that a loop keeps it in registers.
+#[derive(Clone, Copy)]
+pub struct Handles<'a> {
+    pub(crate) slots: &'a [Slot],
+    first: u32,
+}
+
+impl Handles<'_> {
+    #[inline(always)]
+    pub(crate) fn of(self, index: u32, slot: Slot) -> Entity {
+        Entity::new(self.first | index, slot.generation)
+    }
+
+    /// The entity in a slot that is known to be occupied.
+    #[inline(always)]
+    pub(crate) fn occupant(self, index: u32) -> Entity {
+        self.of(index, self.slots[index as usize])
+    }
+}
+
 /// How many ids a queue of commands has promised, without changing the allocator yet.
 #[derive(Default)]
 pub(crate) struct Reserved(usize);
@@ -70,14 +90,14 @@ impl Entities {
     }
 
     #[inline(always)]
-    pub(crate) fn handle(&self, index: u32, slot: Slot) -> Entity {
-        Entity::new(self.first | index, slot.generation)
+    pub(crate) fn handles(&self) -> Handles<'_> {
+        Handles { slots: &self.slots, first: self.first }
     }
 
     /// The entity in a slot that is known to be occupied.
     #[inline(always)]
     pub(crate) fn occupant(&self, index: u32) -> Entity {
-        self.handle(index, self.slots[index as usize])
+        self.handles().occupant(index)
     }
 
     /// Who is in a slot, in a form that differs between branches of history.

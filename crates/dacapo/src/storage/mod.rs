@@ -46,7 +46,7 @@ pub(crate) use column::{Column, Rows};
 pub(crate) use dense::Dense;
 #[cfg(feature = "serde")]
 pub(crate) use draft::{Draft, Loaded};
-pub(crate) use entities::{Entities, NO_SLOTS_TABLE, Reserved, Slot};
+pub(crate) use entities::{Entities, Handles, NO_SLOTS_TABLE, Reserved, Slot};
 pub(crate) use field::{Field, Losses};
 pub(crate) use frozen::Frozen;
 pub(crate) use index::{AnyIndex, ValueIndex};

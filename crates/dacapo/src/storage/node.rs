@@ -33,13 +33,13 @@ impl Node {
         let (old_buffers, old_rows) = old.map_or((&[][..], &[][..]), |old| (&old.buffers[..], &old.rows[..]));
         let mut node =
             Self { pool: pool.clone(), buffers: Vec::new(), rows: old_rows[..count.min(old_rows.len())].into() };
-        let mut buffers = Vec::with_capacity(count);
+        let mut books = pool.books();
+        let mut buffers = books.take_list(count);
         buffers.extend_from_slice(&old_buffers[..count.min(old_buffers.len())]);
         (buffers.len()..count).filter(|at| dirty >> at & 1 == 0).for_each(|at| node.set_rows(at, 0));
         buffers.resize(count, Buffer::NONE);
         bits::ones(dirty).for_each(|at| buffers[at] = Buffer::NONE);
 
-        let mut books = pool.books();
         // This counts `NONE` for the dirty blocks too. Its count need only stay above zero.
         books.hold(&buffers);
         for at in bits::ones(dirty) {
@@ -66,10 +66,12 @@ impl Node {
     /// # Safety
     /// `values` points to 64 whole blocks of the pool's type, which is `Copy`.
     unsafe fn in_slab(pool: &Arc<Pool>, values: *const u8) -> Self {
-        let (slab, stride) = (pool.books().take_slab(), BLOCK * pool.kind().size());
+        let mut books = pool.books();
+        let (slab, mut buffers, stride) = (books.take_slab(), books.take_list(BLOCK), BLOCK * pool.kind().size());
+        drop(books);
         // SAFETY: the slab has room for that many, and nothing else holds it.
         unsafe { values.copy_to_nonoverlapping(slab.values, BLOCK * stride) };
-        let buffers = (0..BLOCK).map(|at| slab.offset((at * stride) as isize)).collect();
+        buffers.extend((0..BLOCK).map(|at| slab.offset((at * stride) as isize)));
         Self { pool: pool.clone(), buffers, rows: Vec::new() }
     }
 
@@ -153,6 +155,7 @@ impl Drop for Node {
         } else {
             // SAFETY: this node was the last holder, and the values need no drop.
             last_held.for_each(|at| unsafe { books.give_back(self.whole_buffer(at)) });
+            books.give_back_list(std::mem::take(&mut self.buffers));
         }
     }
 }

@@ -84,23 +84,62 @@ pub(super) struct Books {
     /// How many blocks of nodes lie in each buffer, by its number. The first is for [`Buffer::NONE`].
     holders: Vec<u64>,
     unused_numbers: Vec<u32>,
-    stocks: [Stock; CLASSES],
+    /// The buffers that have no values in them, by class.
+    stocks: [Stock<Buffer>; CLASSES],
+    /// Empty lists with room for a whole group's buffers.
+    lists: Stock<Vec<Buffer>>,
 }
 
-/// The buffers of one class that have no values in them.
-#[derive(Default)]
-struct Stock {
+/// Things that are kept to be used again.
+struct Stock<T> {
     /// First in, first out keeps neighbouring blocks neighbours.
-    spare: VecDeque<Buffer>,
+    spare: VecDeque<T>,
     /// How many were taken for the latest snapshot.
     taken: usize,
     /// How many to keep: a little more than recent snapshots took.
     wanted: usize,
 }
 
+impl<T> Default for Stock<T> {
+    fn default() -> Self {
+        Self { spare: VecDeque::new(), taken: 0, wanted: 0 }
+    }
+}
+
+impl<T> Stock<T> {
+    #[inline(always)]
+    fn take(&mut self) -> Option<T> {
+        self.taken += 1;
+        self.spare.pop_front()
+    }
+
+    /// Returns the item if there are enough.
+    #[inline(always)]
+    fn keep(&mut self, item: T) -> Option<T> {
+        if self.spare.len() >= self.wanted {
+            return Some(item);
+        }
+        self.spare.push_back(item);
+        None
+    }
+
+    /// Ends a snapshot, and returns the items that are no longer wanted.
+    fn review(&mut self) -> Option<VecDeque<T>> {
+        let taken = std::mem::take(&mut self.taken);
+        self.wanted = (taken + taken.div_ceil(4)).max(self.wanted - self.wanted.div_ceil(8));
+        (self.spare.len() > self.wanted).then(|| self.spare.split_off(self.wanted))
+    }
+}
+
 impl Pool {
     pub fn new(kind: &'static Kind) -> Arc<Self> {
-        let books = Books { kind, holders: vec![1], unused_numbers: Vec::new(), stocks: Default::default() };
+        let books = Books {
+            kind,
+            holders: vec![1],
+            unused_numbers: Vec::new(),
+            stocks: Default::default(),
+            lists: Stock::default(),
+        };
         Arc::new(Self { kind, books: Mutex::new(books) })
     }
 
@@ -116,19 +155,27 @@ impl Pool {
     /// Notes that a snapshot is complete, so that the stock of spare buffers follows demand.
     pub fn finish_snapshot(&self) {
         let mut books = self.books();
+        books.lists.review();
         for class in 0..CLASSES {
-            let Stock { taken, wanted, spare } = &mut books.stocks[class];
-            *wanted = (*taken + taken.div_ceil(4)).max(*wanted - wanted.div_ceil(8));
-            *taken = 0;
-            if spare.len() > *wanted {
-                // SAFETY: a spare buffer is empty, and nothing holds it.
-                spare.split_off(*wanted).into_iter().for_each(|buffer| unsafe { books.free(buffer) });
-            }
+            // SAFETY: a spare buffer is empty, and nothing holds it.
+            books.stocks[class].review().into_iter().flatten().for_each(|buffer| unsafe { books.free(buffer) });
         }
     }
 }
 
 impl Books {
+    /// An empty list with room for `count` buffers.
+    pub fn take_list(&mut self, count: usize) -> Vec<Buffer> {
+        (count == BLOCK).then(|| self.lists.take()).flatten().unwrap_or_else(|| Vec::with_capacity(count))
+    }
+
+    pub fn give_back_list(&mut self, mut list: Vec<Buffer>) {
+        if list.len() == BLOCK {
+            list.clear();
+            self.lists.keep(list);
+        }
+    }
+
     /// An empty buffer for 1 to 64 rows, which is held once.
     #[inline(always)]
     pub fn take(&mut self, rows: usize) -> Buffer {
@@ -142,9 +189,7 @@ impl Books {
 
     #[inline(always)]
     fn take_of_class(&mut self, class: usize, holders: u64) -> Buffer {
-        let stock = &mut self.stocks[class];
-        stock.taken += 1;
-        let buffer = stock.spare.pop_front().unwrap_or_else(|| self.make(class));
+        let buffer = self.stocks[class].take().unwrap_or_else(|| self.make(class));
         self.holders[buffer.number()] = holders;
         buffer
     }
@@ -182,10 +227,7 @@ impl Books {
     /// The buffer is as this pool gave it out, nothing holds it, and its values have been dropped or need no drop.
     #[inline(always)]
     pub unsafe fn give_back(&mut self, buffer: Buffer) {
-        let stock = &mut self.stocks[buffer.class()];
-        if stock.spare.len() < stock.wanted {
-            stock.spare.push_back(buffer);
-        } else {
+        if let Some(buffer) = self.stocks[buffer.class()].keep(buffer) {
             // SAFETY: passed on from the caller.
             unsafe { self.free(buffer) }
         }

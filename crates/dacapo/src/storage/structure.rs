@@ -228,7 +228,7 @@ impl Store {
                     // The order of the kinds is local to this world, and must not reach the free list.
                     doomed[queued..].sort_unstable();
                 }
-                self.erase(self.entities.handle(index, slot), slot, losses);
+                self.erase(self.entities.handles().of(index, slot), slot, losses);
             }
             next = doomed.get(done).copied();
             done += 1;
@@ -245,7 +245,7 @@ impl Store {
             while let Some(&index) = self.tables.tables[table as usize].entities.last() {
                 self.links.iter_mut().for_each(|links| links.detach(index));
                 let slot = self.entities.slots[index as usize];
-                self.erase(self.entities.handle(index, slot), slot, losses);
+                self.erase(self.entities.handles().of(index, slot), slot, losses);
             }
         }
     }

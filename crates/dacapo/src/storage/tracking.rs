@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 use std::fmt::Debug;
+use std::ops::Range;
 
 use super::bits::{self, BLOCK};
 use super::{Block, BlockMut, Field, Rows, Store};
@@ -91,9 +92,9 @@ pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
     [mut kept, mut marks]: [BlockMut<'_>; 2],
     number: u64,
 ) -> u64 {
-    let mut changed = 0;
     // Nothing is borrowed mutably, and so stamped, until a row differs.
     if rows != !0 {
+        let mut changed = 0;
         for row in bits::ones(values.rows() & rows) {
             let value = values.value::<T>(row).expect("the row holds a value");
             if !same(value, kept.as_block().value(row).expect("each value has a copy")) {
@@ -103,15 +104,27 @@ pub(crate) fn sweep_rows<T: Clone + PartialEq + Debug + 'static>(
         }
         return changed;
     }
-    for run in bits::runs(values.rows()) {
-        let mut pairs = values.slice::<T>(run.clone()).iter().zip(kept.as_block().slice(run.clone()));
-        let Some(skipped) = pairs.position(|(value, kept)| !same(value, kept)) else { continue };
-        let rest = run.start + skipped..run.end;
-        let alike =
-            keep_run::<T>(values.slice(rest.clone()), kept.slice(rest.clone()), marks.slice(rest.clone()), number);
-        changed |= (bits::low(rest.len()) & !alike) << rest.start;
+    // Most blocks are full, and a constant run spares them the checks on its ends.
+    if values.rows() == !0 {
+        return sweep_run::<T>(values, 0..BLOCK, [&mut kept, &mut marks], number);
     }
-    changed
+    bits::runs(values.rows())
+        .fold(0, |changed, run| changed | sweep_run::<T>(values, run, [&mut kept, &mut marks], number))
+}
+
+#[inline(always)]
+fn sweep_run<T: Clone + PartialEq + Debug + 'static>(
+    values: Block<'_>,
+    run: Range<usize>,
+    [kept, marks]: [&mut BlockMut<'_>; 2],
+    number: u64,
+) -> u64 {
+    let values = values.slice::<T>(run.clone());
+    let mut pairs = values.iter().zip(kept.as_block().slice(run.clone()));
+    let Some(skipped) = pairs.position(|(value, kept)| !same(value, kept)) else { return 0 };
+    let (kept, marks) = (kept.slice(run.clone()), marks.slice(run.clone()));
+    let alike = keep_run(&values[skipped..], &mut kept[skipped..], &mut marks[skipped..], number);
+    (bits::low(run.len() - skipped) & !alike) << (run.start + skipped)
 }
 
 /// Returns the rows that were alike. It stands apart so that its loop has the registers to itself.

@@ -52,7 +52,7 @@ pub fn search(
         let links = store.links(Info::of::<ChildOf>()).filter(|_| search.parent.is_some());
         for (index, &slot) in (0..).zip(store.entities.slots.iter()) {
             if slot.is_occupied() && links.is_none_or(|links| links.target(index).is_none()) {
-                consider(store.entities.handle(index, slot), slot.table);
+                consider(store.entities.handles().of(index, slot), slot.table);
             }
         }
     }
