@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the processor time of a clean release build of the README's program, on dacapo and on bevy_ecs.
+# Prints the time of a clean release build of the README's program, on dacapo and on bevy_ecs.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
@@ -13,10 +13,12 @@ measure() {
     printf '[package]\nname = "first"\nedition = "2024"\n[workspace]\n[dependencies]\n%s\n' "$3" >"$work/$1/Cargo.toml"
     cd "$work/$1"
     cargo fetch --quiet
-    local TIMEFORMAT="$1: %0U s user, %0S s system"
+    local TIMEFORMAT="$1: %0R s; on the processors, %0U s user and %0S s system"
     time cargo build --quiet --release --offline
-    target/release/first
+    target/release/first >/dev/null
 }
 
 measure bevy_ecs "$root/bench/build-time/bevy.rs" 'bevy_ecs = "=0.20.1"'
 measure dacapo "$root/crates/dacapo/examples/first.rs" "dacapo = { path = \"$root/crates/dacapo\" }"
+measure dacapo_without_serde "$root/crates/dacapo/examples/first.rs" \
+    "dacapo = { path = \"$root/crates/dacapo\", default-features = false, features = [\"parallel\"] }"

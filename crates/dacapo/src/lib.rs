@@ -52,6 +52,7 @@ mod manual;
 mod misuse;
 mod query;
 mod relation;
+mod sort;
 mod storage;
 mod system;
 mod time;

@@ -94,8 +94,10 @@ written_as! {
     [] Name => String: |this| this.as_str(), Self::new;
     [T] Removed<T> => Entity: |this| this.entity, Self::new;
     [] Switches => [Vec<String>; 2]: |this| [texts(&this.off), texts(&this.done)], |lists| {
-        let [off, done] = lists.map(|names| names.into_iter().map(Arc::from).collect());
-        Self { off, done }
+        let (mut this, [off, done]) = (Self::default(), lists.map(|names| names.into_iter().map(Arc::from)));
+        this.off.extend(off);
+        this.done.extend(done);
+        this
     };
     [] Positions => std::collections::BTreeMap<String, u64>: |this| Readers(this), |readers| {
         Self(readers.into_iter().map(|(name, position)| (name.into(), position)).collect())

@@ -13,6 +13,7 @@ use super::{Registry, reflect::owner};
 use crate::World;
 use crate::component::{Resource, Spec};
 use crate::query::on_all_cores;
+use crate::sort::sort_by_key;
 use crate::storage::bits;
 use crate::storage::{Block, Column, Dense, Field, Link, List, Marks, Rows, Slot, Store};
 
@@ -328,7 +329,7 @@ impl Cache {
 
 fn table_key(registry: &Registry, fields: &[Field<Dense>]) -> u64 {
     let mut names: Vec<_> = fields.iter().filter_map(|field| Some(&*registry.entry_of(field.info)?.name)).collect();
-    names.sort_unstable();
+    sort_by_key(&mut names, |&name| name);
     hash_of(&names).expect("names can be hashed")
 }
 

@@ -1,7 +1,6 @@
 //! What differs between two worlds.
 
 use std::any::Any;
-use std::collections::BTreeSet;
 use std::fmt;
 
 use serde_json::{Value, json};
@@ -11,6 +10,7 @@ use super::entry::{Entry, Role};
 use super::error::{DataError, Result, Step, path_text, tame};
 use super::json::to_value;
 use super::{Registry, reflect::owner};
+use crate::sort::sort_by_key;
 use crate::storage::{Marks, Store};
 use crate::{Entity, Name, Snapshot, World};
 
@@ -261,7 +261,10 @@ impl Differ<'_> {
         };
         match values {
             [Some(Value::Object(left)), Some(Value::Object(right))] => {
-                for key in left.keys().chain(right.keys()).collect::<BTreeSet<_>>() {
+                let mut keys = Vec::from_iter(left.keys().chain(right.keys()));
+                sort_by_key(&mut keys, |&key| key);
+                keys.dedup();
+                for key in keys {
                     descend(self, Step::Key(key.clone()), [left.get(key), right.get(key)]);
                 }
             }

@@ -14,6 +14,7 @@ mod entry;
 mod error;
 mod events;
 mod hash;
+#[cfg(feature = "__inspect")]
 mod inspection;
 mod json;
 mod limits;
@@ -41,6 +42,7 @@ pub(crate) mod private {
     pub use super::hash::{append_hashed, hash_bytes, hash_of};
 
     /// What the inspector needs.
+    #[cfg(feature = "__inspect")]
     pub mod inspection {
         pub use super::super::inspection::*;
     }

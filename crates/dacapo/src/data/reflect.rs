@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::Registry;
 use super::entry::{Entry, Role};
 use super::error::{DataError, DataErrorKind, Result, quote};
+use crate::sort::sort_by_key;
 use crate::storage::{AnyValue, Losses, Values};
 use crate::world::Strictness;
 use crate::{Entity, Name, World};
@@ -159,7 +160,7 @@ impl Registry {
             disabled.extend((!part.is_enabled()).then_some(name));
         }
         components.sort_keys();
-        disabled.sort_unstable();
+        sort_by_key(&mut disabled, |&name| name);
         whole["components"] = components.into();
         for (key, names) in [("disabled", disabled), ("unregistered", unregistered)] {
             if !names.is_empty() {

@@ -213,7 +213,7 @@ impl History {
     }
 
     /// The tick of each record, rising.
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     pub(crate) fn recorded(&self) -> impl DoubleEndedIterator<Item = u64> {
         self.entries.iter().map(|entry| entry.snapshot.tick())
     }

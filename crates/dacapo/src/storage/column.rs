@@ -47,7 +47,7 @@ pub unsafe trait Rows: Send + Sync {
     /// That is so, and the list has every block whose rows changed.
     unsafe fn assume(&mut self, blocks: impl Iterator<Item = (usize, u64)>, extent: usize);
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     fn bytes(&self) -> usize;
 }
 
@@ -127,7 +127,7 @@ impl<R: Rows> Column<R> {
     }
 
     /// The memory held for rows and stamps, without what the values own.
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     pub(crate) fn bytes(&self) -> usize {
         self.rows.bytes() + self.stamps.bytes()
     }

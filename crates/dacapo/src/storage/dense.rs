@@ -103,7 +103,7 @@ unsafe impl Rows for Dense {
         self.len = extent;
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     fn bytes(&self) -> usize {
         self.capacity * self.kind.size()
     }

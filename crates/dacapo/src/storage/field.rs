@@ -133,7 +133,7 @@ impl<R: Rows> Field<R> {
         unsafe { write(self.values.claim(row, size).0) }
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     pub(crate) fn bytes(&self) -> usize {
         self.values.bytes() + self.mask.as_ref().map_or(0, |mask| mask.column().bytes())
     }

@@ -105,7 +105,7 @@ unsafe impl Rows for Paged {
         }
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     fn bytes(&self) -> usize {
         let used = self.pages.iter().filter(|page| !page.values.is_null()).count();
         self.pages.capacity() * size_of::<Page>() + used * BLOCK * self.kind.size()

@@ -184,7 +184,7 @@ impl Stamps {
         self.rows[block] = Written::default();
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "__inspect")]
     pub(super) fn bytes(&self) -> usize {
         (self.blocks.capacity() + self.groups.capacity()) * size_of::<u64>()
             + self.rows.capacity() * size_of::<Written>()

@@ -6,6 +6,7 @@ use std::any::Any;
 use super::{AnyIndex, ByType, Entities, Links, Paged, Rows, Slot, Stamps, Tables};
 use crate::component::{Component, Info};
 use crate::entity::Entity;
+use crate::sort::sort_by_key;
 
 /// Unsafe code relies on these holding whenever user code runs:
 ///
@@ -133,7 +134,7 @@ impl Store {
         let sparse = self.sparse.fields.iter().filter(|field| field.values.rows().contains(index));
         let all = dense.chain(sparse.map(|field| (field.info, field.is_enabled(index))));
         let mut components: Vec<_> = all.filter(|(info, _)| !info.hidden).collect();
-        components.sort_by_key(|(info, _)| (&info.name, info.path));
+        sort_by_key(&mut components, |&(info, _)| (&info.name, info.path));
         components
     }
 

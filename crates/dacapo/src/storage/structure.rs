@@ -7,6 +7,7 @@ use super::tables::BARE;
 use super::{Dense, Field, Losses, Part, Sink, Slot, Store, Supply};
 use crate::component::{Component, Info, OnDespawn, Shape};
 use crate::entity::Entity;
+use crate::sort::sort_by_key;
 
 /// Puts a bundle's parts into one entity's rows.
 struct Writer<'a, 'b> {
@@ -233,7 +234,7 @@ impl Store {
             next = doomed.get(done).copied();
             done += 1;
         }
-        unlinked.sort_by_key(|&(source, _)| source);
+        sort_by_key(&mut unlinked, |&(source, _)| source);
         for (source, info) in unlinked {
             self.evict_sparse(info, self.entities.occupant(source), losses);
         }

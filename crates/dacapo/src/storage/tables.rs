@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Dense, Field, List, NONE, set_padded};
 use crate::component::{Info, Shape};
+use crate::sort::sort_by_key;
 
 /// The table of entities that have no table components.
 pub(super) const BARE: u32 = 0;
@@ -174,7 +175,7 @@ impl Tables {
     /// The table for exactly these table components and their companions.
     pub(crate) fn table_of(&mut self, infos: Vec<&'static Info>) -> u32 {
         let mut infos: Vec<_> = infos.into_iter().flat_map(Info::with_companions).collect();
-        infos.sort_by_key(|info| info.id);
+        sort_by_key(&mut infos, |info| info.id);
         infos.dedup_by_key(|info| info.id);
         let table = self.tables.len() as u32;
         let found = *self.by_types.entry(infos.iter().map(|info| info.id).collect()).or_insert(table);
@@ -250,7 +251,7 @@ impl Tables {
     }
 
     /// Lists those of `tables` that have rows, in the order of visits.
-    fn sort_into(&self, tables: impl Iterator<Item = u32>, live: &mut Vec<u32>) {
+    fn sort_into(&self, tables: &mut dyn Iterator<Item = u32>, live: &mut Vec<u32>) {
         live.clear();
         live.extend(tables.filter(|&table| !self.tables[table as usize].entities.is_empty()));
         live.sort_unstable_by_key(|&table| self.tables[table as usize].joined);
@@ -260,7 +261,7 @@ impl Tables {
     pub(crate) fn live(&self) -> &Arc<[u32]> {
         self.order.get_or_init(|| {
             let mut live = Vec::new();
-            self.sort_into(0..self.tables.len() as u32, &mut live);
+            self.sort_into(&mut (0..self.tables.len() as u32), &mut live);
             live.into()
         })
     }
@@ -298,7 +299,7 @@ impl Tables {
         let mut selection = std::mem::take(&mut self.selections[id]);
         let count = self.tables.len() as u32;
         selection.matching.extend((selection.considered..count).filter(|&table| admits(self, table)));
-        self.sort_into(selection.matching.iter().copied(), &mut selection.live);
+        self.sort_into(&mut selection.matching.iter().copied(), &mut selection.live);
         self.selections[id] = Selection { version: self.version, considered: count, ..selection };
     }
 

@@ -7,6 +7,7 @@ use std::ptr;
 use super::visible::{Visible, links_of};
 use crate::data::entry::{Entry, Role};
 use crate::data::recorded::SLOTS;
+use crate::sort::sort_by_key;
 use crate::storage::bits::{self, BLOCK};
 use crate::storage::{Frozen, NONE};
 use crate::world::{Address, Series};
@@ -118,7 +119,7 @@ impl<'a> Search<'a> {
         let (mut blocks, mut entered): (Vec<_>, _) = (self.unshared(SLOTS).collect(), Vec::new());
         if old.is_filtered() || new.is_filtered() {
             blocks.extend((0..new.slot_blocks()).filter(|&block| old.chosen(block) != new.chosen(block)));
-            blocks.sort_unstable();
+            sort_by_key(&mut blocks, |&block| block);
             blocks.dedup();
         }
         for index in blocks.into_iter().flat_map(|block| rows_of(block, old.chosen(block) | new.chosen(block))) {

@@ -10,6 +10,7 @@ use super::wire::{Delta, Header, Section};
 use crate::data::entity::with_entity_names;
 use crate::data::entry::Entry;
 use crate::data::error::Result;
+use crate::sort::sort_by_key;
 use crate::{Entity, World};
 
 /// `changes` are sorted. What each value refers to is noted in `referrers`.
@@ -49,7 +50,7 @@ pub(super) fn gather<'t>(
         }
         Result::<()>::Ok(())
     })?;
-    ordered.sort_unstable();
+    sort_by_key(&mut ordered, |&pair| pair);
     ordered.dedup();
     for (kind, target) in ordered {
         let links = links_of(world, types[kind].info).into_iter();

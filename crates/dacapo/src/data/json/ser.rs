@@ -74,7 +74,11 @@ impl Parts {
 
     fn close(variant: Option<&str>, contents: Value) -> Result<Value> {
         Ok(match variant {
-            Some(variant) => Value::from_iter([(variant, contents)]),
+            Some(variant) => {
+                let mut members = Map::new();
+                members.insert(variant.into(), contents);
+                members.into()
+            }
             None => contents,
         })
     }

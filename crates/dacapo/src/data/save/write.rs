@@ -7,6 +7,7 @@ use crate::data::entry::{Entry, Role};
 use crate::data::error::Result;
 use crate::data::events::AnyChannel;
 use crate::data::reflect::owner;
+use crate::sort::sort_by_key;
 use crate::storage::bits::{self, BLOCK};
 use crate::storage::{Field, Marks, Rows};
 
@@ -23,7 +24,7 @@ pub(super) fn world(registry: &Registry, world: &World, output: &mut Output) -> 
         let slots = &store.tables.tables[table as usize].entities;
         let fields = store.tables.fields_of(table).iter();
         let mut columns: Vec<_> = fields.filter_map(|field| Some((registry.entry_of(field.info)?, field))).collect();
-        columns.sort_by_key(|(entry, _)| &entry.name);
+        sort_by_key(&mut columns, |&(entry, _)| &entry.name);
         output.numbers(slots.iter().copied());
         output.count(columns.len());
         for (entry, field) in columns {

@@ -11,6 +11,7 @@ use super::recipe::{Recipe, Type};
 use super::spawn::{Node, Parts, Remade, Template};
 use crate::data::error::{DataError, DataErrorKind, KeyFault, Result, quote};
 use crate::data::json::Span;
+use crate::sort::sort_by_key;
 use crate::storage::AnyValue;
 use crate::{ChildOf, Entity, Name};
 
@@ -146,12 +147,16 @@ impl<'a> Compiler<'a> {
     fn new_parts(&mut self, stack: &[usize], named: bool, child: bool) -> Result<Parts> {
         let outline = self.outline;
         let specs = || stack.iter().map(|&at| &outline.specs[at]);
-        let types: BTreeMap<_, _> =
-            specs().flat_map(|spec| &spec.components).map(|(of, _)| (&of.entry.name, of)).collect();
+        let mut types = Vec::from_iter(specs().flat_map(|spec| &spec.components).map(|(of, _)| of));
+        sort_by_key(&mut types, |&of| &of.entry.name);
+        types.dedup_by_key(|of| &of.entry.name);
         let switches = || specs().flat_map(|spec| &spec.switches);
         let is_on = |wanted: &dyn Fn(&Type) -> bool| switches().rfind(|it| wanted(&it.0)).is_none_or(|it| it.1);
         for (of, _, span) in switches() {
-            if !(types.contains_key(&of.entry.name) || named && of.is::<Name>() || child && of.is::<ChildOf>()) {
+            if !(types.iter().any(|it| it.entry.name == of.entry.name)
+                || named && of.is::<Name>()
+                || child && of.is::<ChildOf>())
+            {
                 let message = format!("there is no {} to enable or disable", quote(&of.entry.name));
                 let error = DataError::new(DataErrorKind::NotFound, message).help("list it under `components` too");
                 return Err(outline.blame(span, error));
@@ -159,7 +164,7 @@ impl<'a> Compiler<'a> {
         }
         let mut parts = Parts::default();
         (parts.name_is_off, parts.parent_is_off) = (!is_on(&Type::is::<Name>), !is_on(&Type::is::<ChildOf>));
-        for of in types.into_values() {
+        for of in types {
             let (info, layers) = (of.entry.info, self.layers(stack, of));
             let refuse = |message: &str| outline.blame(layers[layers.len() - 1].0, DataError::invalid(message));
             if child && of.is::<ChildOf>() {

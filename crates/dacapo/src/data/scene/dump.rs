@@ -14,6 +14,7 @@ use crate::data::entry::{Entry, Role};
 use crate::data::error::{DataError, DataErrorKind, Result};
 use crate::data::json::write_inline;
 use crate::data::reflect::owner;
+use crate::sort::sort_by_key;
 use crate::{ChildOf, Entity, Name, World};
 
 /// Levels of `children` that leave room for the deepest value. Entities below are listed with a `child_of`.
@@ -170,7 +171,7 @@ impl<'a> Dump<'a> {
                 None => _ = self.unregistered.insert(format!("component {}", part.info)),
             }
         }
-        parts.sort_unstable_by_key(|(entry, _)| &entry.name);
+        sort_by_key(&mut parts, |&(entry, _)| &entry.name);
         let disabled = parts.iter().filter(|(_, enabled)| !enabled).map(|(entry, _)| &*entry.name).collect();
         let implied =
             |entry: &Entry| entry.info.kind.is::<Name>() || entry.info.kind.is::<ChildOf>() && level <= NESTING;

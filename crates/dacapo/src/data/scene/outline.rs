@@ -29,7 +29,7 @@ pub(super) struct Outline {
     pub source: Source,
     /// The prefabs, then their children, then the entities and theirs.
     pub specs: Vec<Spec>,
-    pub prefabs: BTreeMap<Box<str>, usize>,
+    pub prefabs: BTreeMap<Arc<str>, usize>,
     /// For each spec that is a prefab or part of one, that prefab's name.
     pub homes: Vec<Arc<str>>,
     pub entities: Vec<usize>,
@@ -88,7 +88,7 @@ pub(super) fn label(kind: &str, name: &str) -> String {
     format!("{kind} {:?}", tame(name, 150))
 }
 
-fn find_prefab(prefabs: &BTreeMap<Box<str>, usize>, name: &str) -> Result<usize> {
+fn find_prefab(prefabs: &BTreeMap<Arc<str>, usize>, name: &str) -> Result<usize> {
     prefabs.get(name).copied().ok_or_else(|| {
         let known: Vec<_> = prefabs.keys().map(|name| &**name).collect();
         DataError::new(DataErrorKind::NotFound, format!("there is no prefab {}", quote(name))).suggest(name, &known)
@@ -134,7 +134,7 @@ struct Reader<'r> {
     versions: BTreeMap<u32, u32>,
     types: HashMap<u32, Arc<Type>>,
     specs: Vec<Spec>,
-    prefabs: BTreeMap<Box<str>, usize>,
+    prefabs: BTreeMap<Arc<str>, usize>,
 }
 
 impl Reader<'_> {
@@ -168,7 +168,7 @@ impl Reader<'_> {
     fn prefabs(&mut self, prefabs: Node<'_>) -> Result<Vec<Arc<str>>> {
         let members = prefabs.members()?;
         let mut homes: Vec<Arc<str>> = members.iter().map(|member| (*member.0).into()).collect();
-        self.prefabs = homes.iter().map(|name| (**name).into()).zip(0..).collect();
+        self.prefabs.extend(homes.iter().cloned().zip(0..));
         self.specs.resize_with(members.len(), Spec::default);
         for (at, (name, _, node)) in members.into_iter().enumerate() {
             self.specs[at] = self.spec(node, Place::Prefab).map_err(|error| error.owned_by(label("prefab", &name)))?;

@@ -6,6 +6,7 @@ use std::iter::successors;
 use super::spawn::Node;
 use crate::Name;
 use crate::data::error::{DataError, DataErrorKind, Result, quote};
+use crate::sort::sort_by_key;
 
 /// Stands for an entity where several have one name.
 const SEVERAL: u32 = u32::MAX;
@@ -88,7 +89,7 @@ fn parent(nodes: &[Node], of: u32) -> Result<u32> {
 
 fn suggest(error: DataError, wrong: &str, known: Option<&HashMap<Name, u32>>) -> DataError {
     let mut known: Vec<_> = known.into_iter().flatten().map(|(name, _)| name.as_str()).collect();
-    known.sort_unstable();
+    sort_by_key(&mut known, |&name| name);
     error.suggest(wrong, &known)
 }
 
