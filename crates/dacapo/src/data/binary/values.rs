@@ -23,7 +23,7 @@ pub(crate) fn encode<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> Result<
         check_savable(value)?;
         value.serialize(&mut encoder).map_err(|error| DataError::invalid(error.to_string()))
     })?;
-    encoder.get_mut().pass_on(&[]);
+    encoder.get_mut().pass_on();
     Ok(())
 }
 
@@ -37,12 +37,11 @@ struct Gather<'a> {
 }
 
 impl Gather<'_> {
-    /// Appends what is waiting, then `more`.
+    /// Appends what is waiting.
     #[cold]
     #[inline(never)]
-    fn pass_on(&mut self, more: &[u8]) {
+    fn pass_on(&mut self) {
         self.bytes.extend_from_slice(&self.waiting[..std::mem::take(&mut self.len)]);
-        self.bytes.extend_from_slice(more);
     }
 }
 
@@ -54,18 +53,23 @@ impl Write for Gather<'_> {
 
     #[inline(always)]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let len = self.len;
-        if bytes.len() <= GATHERED && len <= GATHERED - bytes.len() {
+        // A short write never reaches a call: it would have to be put on the stack for it, which stalls every write.
+        let mut len = self.len;
+        if bytes.len() > GATHERED || len > GATHERED - bytes.len() {
+            self.pass_on();
+            len = 0;
+        }
+        if bytes.len() > GATHERED {
+            self.bytes.extend_from_slice(bytes);
+        } else {
             self.waiting[len..len + bytes.len()].copy_from_slice(bytes);
             self.len = len + bytes.len();
-        } else {
-            self.pass_on(bytes);
         }
         Ok(())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.pass_on(&[]);
+        self.pass_on();
         Ok(())
     }
 }
@@ -159,5 +163,20 @@ impl<'de> Visitor<'de> for AsJson {
             }
         }
         Ok(members.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{GATHERED, encode};
+
+    #[test]
+    fn writes_of_every_length_arrive_in_order() {
+        for len in 0..2 * GATHERED + 9 {
+            let values = [(1.5f32, "a".repeat(len)), (2.5, "b".repeat(len))];
+            let mut bytes = Vec::new();
+            encode(&values, &mut bytes).unwrap();
+            assert_eq!(bytes, values.map(|value| rmp_serde::to_vec(&value).unwrap()).concat());
+        }
     }
 }
