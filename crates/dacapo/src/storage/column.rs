@@ -4,7 +4,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::bits::{self, BLOCK};
+use super::bits::BLOCK;
 use super::{Block, BlockMut, Frozen, Kind, Stamps};
 
 /// A way to lay out a column's rows.
@@ -103,14 +103,16 @@ impl<R: Rows> Column<R> {
         self.block(row / BLOCK).get(row % BLOCK)
     }
 
-    /// Returns the number to pass to [`dirty`](Self::dirty) next time.
+    /// Returns the number to pass to `dirty` next time.
     #[inline]
     pub(crate) fn observe(&mut self) -> u64 {
         self.stamps.observe(self.blocks())
     }
 
     /// The blocks stamped since `seen`, in order. Blocks that the column has lost are not among them.
+    #[cfg(feature = "serde")]
     pub(crate) fn dirty(&self, seen: u64) -> impl Iterator<Item = usize> {
+        use super::bits;
         let blocks = if self.stamps.changed(seen) { self.blocks() } else { 0 };
         (0..blocks.div_ceil(BLOCK)).flat_map(move |group| {
             let dirty = self.stamps.dirty_in_group(group, seen) & bits::low(blocks - group * BLOCK);
