@@ -46,7 +46,20 @@ impl<T: Clone + Eq + Hash + Send + Sync + 'static> ValueIndex<T> {
         } else if let Some(next) = holders.others.pop_first() {
             holders.lowest = next;
         } else {
-            self.holders.remove(&old);
+            // `remove` would leak its result if the key's `Drop` panicked.
+            self.holders.remove_entry(&old);
+        }
+    }
+}
+
+impl<T> Drop for ValueIndex<T> {
+    /// A `HashMap` leaks its table and its other entries if an entry's `Drop` panics in it, so each is taken out first.
+    fn drop(&mut self) {
+        for entry in self.holders.drain() {
+            drop(entry);
+        }
+        for entry in self.values.drain() {
+            drop(entry);
         }
     }
 }
