@@ -21,6 +21,8 @@ await inspect(["swarm", "--headless"], async (page, call) => {
   const click = (/** @type {string} */ selector) => () => page.locator(selector).dispatchEvent("click");
 
   for (let round = 0; round < ROUNDS; round++) {
+    // The address names the last round's entity, which may have died since, and the changes would be only its own.
+    await page.evaluate(() => history.replaceState(null, "", location.pathname));
     await page.goto("about:blank");
     await time("load the page", () => page.goBack(), "#page-range", "1–100 of");
     await time("turn a page", click("#page-on"), "#page-range", "101–200 of");
