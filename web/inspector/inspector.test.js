@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
-import { binary, stop } from "../test/browser.js";
-import { card, choose, field, inspect, pauseAt, sees } from "./session.js";
+import { binary, sees, stop } from "../test/browser.js";
+import { card, choose, field, inspect, pauseAt } from "./session.js";
 
 after(stop);
 
@@ -123,7 +123,7 @@ test("components are disabled, removed and added, and an entity is despawned", (
     await page.keyboard.press("Enter");
     await sees(async () => (await motion())?.value, { dx: 2, dy: 0 });
 
-    await page.getByRole("button", { name: "Despawn" }).click();
+    await page.getByRole("button", { name: "Despawn", exact: true }).click();
     await page.getByText("has been despawned").waitFor();
     await page.getByRole("button", { name: "One tick back" }).click();
     await card(page, "turret").waitFor();

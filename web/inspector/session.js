@@ -1,21 +1,30 @@
-// A running `arcade --inspect`, and its page in Chromium.
+// A running program with an inspector, and its page in Chromium.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { binary, browser } from "../test/browser.js";
+import { binary, browser, sees } from "../test/browser.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {(line: string, body?: unknown) => Promise<any>} Call Takes a method and a route, such as `GET status`. */
+/** @typedef {(page: Page, call: Call, signal: (name?: NodeJS.Signals) => void) => Promise<void>} Visit */
 
 /**
- * Runs `visit` on the inspector of a new game, and fails if the page throws or breaks its own security policy.
- * @param {string[]} words
- * @param {(page: Page, call: Call, stop: () => void) => Promise<void>} visit
+ * Runs `visit` on the inspector of a new game of the arcade.
+ * @type {(words: string[], visit: Visit) => Promise<void>}
  */
-export async function inspect(words, visit) {
-  const game = spawn(binary, [...words, "--inspect"], { stdio: ["ignore", "ignore", "pipe"] });
+export const inspect = (words, visit) => inspectCommand([binary, ...words, "--inspect"], ".", visit);
+
+/**
+ * Runs `visit` on the inspector that a command serves, and fails if the page throws or breaks its own security policy.
+ * @param {string[]} command
+ * @param {string} cwd
+ * @param {Visit} visit
+ */
+export async function inspectCommand([program, ...words], cwd, visit) {
+  const game = spawn(program, words, { cwd, stdio: ["ignore", "ignore", "pipe"] });
   const ended = once(game, "exit");
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme: "dark" });
   page.setDefaultTimeout(60_000);
@@ -29,7 +38,7 @@ export async function inspect(words, visit) {
   try {
     const [line] = await once(createInterface(game.stderr), "line");
     const url = /^inspector: (http:\/\/127\.0\.0\.1:\d+\/[0-9a-f]{32}\/)$/.exec(line)?.[1];
-    assert(url, `arcade printed no address: ${line}`);
+    assert(url, `${program} printed no address: ${line}`);
     await page.goto(url);
     /** @type {Call} */
     const call = async (line, body) => {
@@ -38,30 +47,12 @@ export async function inspect(words, visit) {
       assert(response.ok, `${line}: ${await response.clone().text()}`);
       return response.json();
     };
-    await visit(page, call, () => game.kill());
+    await visit(page, call, (name) => game.kill(name));
     assert.deepEqual(errors, []);
   } finally {
     await page.close();
-    game.kill();
+    game.kill("SIGKILL");
     await ended;
-  }
-}
-
-/**
- * Waits until `read` gives `expected`, and fails with the difference after a minute.
- * @param {() => Promise<unknown>} read
- * @param {unknown} expected
- */
-export async function sees(read, expected) {
-  const deadline = Date.now() + 60_000;
-  for (;;) {
-    const actual = await read();
-    try {
-      return assert.deepEqual(actual, expected);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-    await new Promise((resolve) => setTimeout(resolve, 10));
   }
 }
 
@@ -95,4 +86,16 @@ export async function pauseAt(page, call, tick) {
   await page.getByRole("slider").fill(String(tick));
   await sees(async () => (await call("GET status")).tick, tick);
   await page.getByRole("status").getByText("in the past").waitFor();
+}
+
+/**
+ * Writes a picture of the page, if `SCREENSHOTS` names a folder for those.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function photograph(page, name) {
+  if (!process.env.SCREENSHOTS) return;
+  // The last click's refresh may still be on its way.
+  await page.waitForTimeout(600);
+  await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
 }

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod fields;
+mod shown;
 mod spec;
 mod structs;
 
@@ -33,10 +34,22 @@ pub fn relation(input: TokenStream) -> TokenStream {
     derive(input, |input| spec::expand(input, spec::Role::Relation))
 }
 
+/// Makes a type the data on the edges of a relation with many targets. The trait of the same name lists the options.
+#[proc_macro_derive(Edge, attributes(edge))]
+pub fn edge(input: TokenStream) -> TokenStream {
+    derive(input, spec::edge)
+}
+
 /// Makes a type an event.
 #[proc_macro_derive(Event)]
 pub fn event(input: TokenStream) -> TokenStream {
     derive(input, |input| Ok(spec::event(input)))
+}
+
+/// Lets a type's fields be found by name at run time. The trait of the same name lists the options.
+#[proc_macro_derive(Fields, attributes(fields))]
+pub fn fields(input: TokenStream) -> TokenStream {
+    derive(input, shown::expand)
 }
 
 /// Makes a struct of components and bundles a bundle.

@@ -1,8 +1,8 @@
-//! The derives for what a world stores: components, resources, relations and events.
+//! The derives for what a world stores: components, resources, relations, edges and events.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{DeriveInput, Error, Ident, Member, Result};
+use syn::{DeriveInput, Error, Fields, Ident, Member, Result};
 
 use crate::fields;
 
@@ -11,6 +11,7 @@ pub enum Role {
     Component,
     Resource,
     Relation,
+    Edge,
 }
 
 impl Role {
@@ -20,8 +21,9 @@ impl Role {
             Self::Component => {
                 ("component", &["sparse", "transient", "derived", "no_clone", "tracked", "indexed", "deref", "copy"])
             }
-            Self::Resource => ("resource", &["transient", "derived", "no_clone", "deref", "copy"]),
+            Self::Resource => ("resource", &["transient", "derived", "no_clone", "tracked", "deref", "copy"]),
             Self::Relation => ("relation", &["despawn", "acyclic", "tracked", "copy"]),
+            Self::Edge => ("edge", &["despawn", "symmetric", "tracked"]),
         }
     }
 }
@@ -71,7 +73,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     if matches!(class, None | Some("copy")) {
         spec.extend(quote!(.detect(#probe::COPY, #probe::HEAP)));
     }
-    spec.extend(quote!(.defaulting(#probe::DEFAULT)));
+    spec.extend(quote!(.named(::core::stringify!(#name)).defaulting(#probe::DEFAULT)));
     for word in &words.0 {
         match word.to_string().as_str() {
             "sparse" => {}
@@ -79,7 +81,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
             "indexed" => bounds.extend(quote!(+ ::core::cmp::Eq + ::core::hash::Hash)),
             _ => continue,
         }
-        spec.extend(quote!(.#word()));
+        spec.extend(if role == Role::Resource { quote!(.tracked_resource()) } else { quote!(.#word()) });
     }
 
     let generics = fields::bounded(input, &bounds);
@@ -101,10 +103,7 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
         });
     }
     if role != Role::Resource && input.generics.params.is_empty() {
-        spec.extend(quote!(.memo({
-            static __MEMO: ::dacapo::__private::Memo<#name> = ::dacapo::__private::Memo::new();
-            &__MEMO
-        })));
+        spec.extend(cache(&quote!(#name)));
     }
     let implemented = if role == Role::Resource { quote!(Resource) } else { quote!(Component) };
     Ok(quote! {
@@ -118,11 +117,55 @@ pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
     })
 }
 
+pub fn edge(input: &DeriveInput) -> Result<TokenStream> {
+    let (words, name) = (Words::parse(input, Role::Edge)?, &input.ident);
+    let (despawn, symmetric) = (words.has("despawn"), words.has("symmetric"));
+    let mut bounds = quote!(::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync + 'static);
+    let mut spec = quote! {
+        ::dacapo::__private::Spec::<::dacapo::Edges<Self>>::edges(#despawn, #symmetric)
+            .named(::core::concat!("Edges<", ::core::stringify!(#name), ">"))
+    };
+    if words.has("tracked") {
+        bounds.extend(quote!(+ ::core::cmp::PartialEq + ::core::fmt::Debug));
+        spec.extend(quote!(.tracked()));
+    }
+    if input.generics.params.is_empty() {
+        spec.extend(cache(&quote!(::dacapo::Edges<#name>)));
+    }
+    let unit = match fields::of(input, "") {
+        Ok(Fields::Unit) => quote!(::core::option::Option::Some(|| Self)),
+        _ => quote!(::core::option::Option::None),
+    };
+    let generics = fields::bounded(input, &bounds);
+    let (params, arguments, conditions) = generics.split_for_impl();
+    Ok(quote! {
+        impl #params ::dacapo::Edge for #name #arguments #conditions {
+            const __EDGES: ::dacapo::__private::Spec<::dacapo::Edges<Self>> = #spec;
+            const __UNIT: ::core::option::Option<fn() -> Self> = #unit;
+        }
+    })
+}
+
+/// The call that gives a component that is not generic a static of its own.
+fn cache(component: &TokenStream) -> TokenStream {
+    quote!(.cache({
+        static __CACHE: ::dacapo::__private::TypeCache<#component> = ::dacapo::__private::TypeCache::new();
+        &__CACHE
+    }))
+}
+
 pub fn event(input: &DeriveInput) -> TokenStream {
     let generics =
         fields::bounded(input, &quote!(::core::clone::Clone + ::core::marker::Send + ::core::marker::Sync + 'static));
     let (name, (params, arguments, conditions)) = (&input.ident, generics.split_for_impl());
-    quote!(impl #params ::dacapo::Event for #name #arguments #conditions {})
+    quote! {
+        impl #params ::dacapo::Event for #name #arguments #conditions {
+            const __HEAP: ::core::option::Option<::dacapo::__private::Spec<Self>> = {
+                use ::dacapo::__private::NotDetected as _;
+                ::dacapo::__private::Probe::<Self>::HEAP
+            };
+        }
+    }
 }
 
 /// The field that holds a relation's target: the only one, or the one that is marked.

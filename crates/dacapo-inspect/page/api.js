@@ -6,6 +6,23 @@
 /** The program understood the request, and said why it would not carry it out. */
 export class Refusal extends Error {}
 
+/** After this many milliseconds with a request out and no answer to any, the program counts as stalled. */
+const PATIENCE = 1000;
+
+export const connection = { onstall: () => {} };
+let [waiting, watchdog] = [0, 0];
+
+/** @param {Promise<Response>} answer */
+async function watched(answer) {
+  if (waiting++ === 0) watchdog = setTimeout(connection.onstall, PATIENCE);
+  try {
+    return await answer;
+  } finally {
+    clearTimeout(watchdog);
+    if (--waiting > 0) watchdog = setTimeout(connection.onstall, PATIENCE);
+  }
+}
+
 /**
  * @param {string} method
  * @param {string} route
@@ -17,7 +34,7 @@ export async function send(method, route, query = {}, body) {
   for (const [key, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) search.append(key, String(value));
   }
-  const response = await fetch(`api/v1/${route}?${search}`, { method, body });
+  const response = await watched(fetch(`api/v1/${route}?${search}`, { method, body }));
   if (response.ok) return response;
   const { error } = await response.json();
   throw [403, 503].includes(response.status) ? new Error(error) : new Refusal(error);
@@ -56,6 +73,21 @@ export function routeOf(owner) {
   return "resource" in owner
     ? `resources/${encodeURIComponent(owner.resource)}`
     : `entities/${owner.entity}/components/${encodeURIComponent(owner.component)}`;
+}
+
+/**
+ * What to send for a value that was typed. What is not JSON goes as a string, for the program to judge.
+ * @param {string} typed
+ */
+export function bodyOf(typed) {
+  const text = typed.trim();
+  const number = text.replace(/^(-?)\.(?=\d)/, "$10.").replace(/^(-?\d+)\.$/, "$1");
+  try {
+    JSON.parse(number);
+    return number;
+  } catch {
+    return /^[[{"]/.test(text) ? text : JSON.stringify(text);
+  }
 }
 
 /**

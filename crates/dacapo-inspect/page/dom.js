@@ -63,13 +63,16 @@ export function setChildren(parent, children) {
  * @param {Element} parent
  * @param {(item: T) => string} keyOf
  * @param {(item: T) => { element: Element, update: (item: T) => void }} create
+ * @param {HTMLElement} [refuge] If given, an item that leaves with the focus passes it to the item in its place, or
+ * to this if none is left.
  * @returns {(items: T[]) => void}
  */
-export function keyedList(parent, keyOf, create) {
+export function keyedList(parent, keyOf, create, refuge) {
   /** @type {Map<string, ReturnType<typeof create>>} */
   let views = new Map();
   return (items) => {
     const old = views;
+    const focused = [...parent.children].findIndex((element) => element.contains(document.activeElement));
     views = new Map();
     for (const item of items) {
       const view = old.get(keyOf(item)) ?? create(item);
@@ -82,8 +85,48 @@ export function keyedList(parent, keyOf, create) {
       if (element === next) next = element.nextElementSibling;
       else parent.insertBefore(element, next);
     }
+    if (refuge && focused >= 0 && !parent.contains(document.activeElement)) {
+      passFocus(parent.children[focused] ?? parent.lastElementChild ?? refuge);
+    }
   };
 }
+
+/**
+ * Lets the keyboard go on from an element, which need not be a control, and scrolls nothing.
+ * @param {Element} heir
+ */
+export function passFocus(heir) {
+  if (!(heir instanceof HTMLElement)) return;
+  if (heir.tabIndex < 0) heir.tabIndex = -1;
+  heir.focus({ preventScroll: true });
+}
+
+/** Whether the click that began the current run of clicks removed something. */
+let removing = false;
+
+/**
+ * For a button that goes away with what it removes. The rest of a double click is dropped, since it would land on
+ * whatever has moved into that place.
+ * @param {HTMLButtonElement} button
+ * @param {() => unknown} remove
+ */
+export function onRemovingClick(button, remove) {
+  button.onclick = () => {
+    removing = true;
+    remove();
+  };
+  return button;
+}
+
+/** @param {MouseEvent} event */
+function dropRepeat(event) {
+  removing &&= event.detail > 1;
+  if (!removing) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+for (const type of /** @type {const} */ (["mousedown", "click"])) addEventListener(type, dropRepeat, { capture: true });
 
 /**
  * @param {HTMLSelectElement} select
@@ -92,6 +135,30 @@ export function keyedList(parent, keyOf, create) {
  */
 export function setOptions(select, prompt, names) {
   setChildren(select, [new Option(prompt, ""), ...names.map((name) => new Option(name, name))]);
+}
+
+/**
+ * Returns a function that shows a row of switches, each with a count.
+ * @param {HTMLElement} parent
+ * @param {(key: string) => void} toggle
+ */
+export function kindList(parent, toggle) {
+  /** @typedef {{ key: string, name: string, amount: string, on: boolean }} Kind */
+  return keyedList(
+    parent,
+    (/** @type {Kind} */ kind) => kind.key,
+    ({ key, name }) => {
+      const figure = make("span", { className: "muted" });
+      const element = make("button", { onclick: () => toggle(key) }, `${name} `, figure);
+      /** @param {Kind} kind */
+      const update = ({ amount, on }) => {
+        setText(figure, amount);
+        element.ariaPressed = String(on);
+      };
+      return { element, update };
+    },
+    parent,
+  );
 }
 
 /** @param {number} number */

@@ -1,8 +1,9 @@
 // The chosen entity: its components, and adding, removing and despawning.
 
-import { get, orRefusal, Refusal, routeOf } from "./api.js";
+import { bodyOf, get, orRefusal, Refusal, routeOf } from "./api.js";
 import { entityLink } from "./changes.js";
-import { find, setChildren, setOptions, setText } from "./dom.js";
+import { find, onRemovingClick, passFocus, setChildren, setOptions, setText } from "./dom.js";
+import { refreshEdges } from "./edges.js";
 import { cardList } from "./fields.js";
 import { act, state } from "./state.js";
 
@@ -22,14 +23,14 @@ const showCards = cardList(
 );
 
 export async function refreshEntity() {
-  if (!state.selected) return;
+  if (!state.selected) return showAbsence("Choose an entity to see and edit its components.");
   /** @type {Entity | Refusal} */
   const entity = await orRefusal(get(`entities/${state.selected}`));
-  view.hidden = entity instanceof Refusal;
-  absent.hidden = !view.hidden;
   if (entity instanceof Refusal) {
-    return setText(absent, `At tick ${state.status.tick}, ${entity.message}.\nThe timeline may reach a tick that has it.`);
+    return showAbsence(`At tick ${state.status.tick}, ${entity.message}.\nThe timeline may reach a tick that has it.`);
   }
+  const focused = find("main", "chosen").contains(document.activeElement);
+  [view.hidden, absent.hidden] = [false, true];
 
   if (entity.id !== shown.id) for (const place of [error, addError]) setText(place, "");
   shown = entity;
@@ -38,12 +39,24 @@ export async function refreshEntity() {
   setChildren(find("span", "entity-parent"), entity.parent ? [new Text("child of "), entityLink(entity.parent)] : []);
   const held = new Set(entity.components.filter((item) => item.registered).map((item) => item.name));
   setOptions(addName, "Add a component…", state.components.filter((name) => !held.has(name)));
-  await showCards(entity.components);
+  const cards = showCards(entity.components);
+  if (focused && !view.contains(document.activeElement)) passFocus(find("h2", "entity-name"));
+  await Promise.all([cards, refreshEdges(entity.id)]);
 }
 
-find("button", "despawn").onclick = () => act(error, "DELETE", `entities/${shown.id}`);
+/** @param {string} why */
+function showAbsence(why) {
+  const focused = view.contains(document.activeElement);
+  [view.hidden, absent.hidden] = [true, false];
+  setText(absent, why);
+  if (focused) passFocus(absent);
+}
+
+onRemovingClick(find("button", "despawn"), () => act(error, "DELETE", `entities/${shown.id}`));
+addName.onchange = () => setText(addError, "");
 find("form", "add").onsubmit = async (event) => {
   event.preventDefault();
   const route = routeOf({ entity: shown.id, component: addName.value });
-  if (await act(addError, "POST", route, {}, addValue.value.trim())) addValue.value = "";
+  const body = addValue.value.trim() === "" ? "" : bodyOf(addValue.value);
+  if (await act(addError, "POST", route, {}, body)) addValue.value = "";
 };

@@ -1,8 +1,9 @@
 // A component or resource as a card: one input for each field, and the systems that wrote it.
 
-import { get, orRefusal, Refusal, routeOf, toJson } from "./api.js";
-import { changeLines, pathText } from "./changes.js";
-import { icon, keyedList, make, setChildren, setText } from "./dom.js";
+import { bodyOf, get, orRefusal, Refusal, routeOf, toJson } from "./api.js";
+import { changeLines, ENTITY, pathText } from "./changes.js";
+import { icon, keyedList, make, onRemovingClick, setChildren, setText } from "./dom.js";
+import { isSought, toggleFinder } from "./find.js";
 import { isPlotted, togglePlot } from "./plot.js";
 import { act, moment, problem, select, state } from "./state.js";
 
@@ -11,7 +12,6 @@ import { act, moment, problem, select, state } from "./state.js";
 
 /** A part with more fields than this is edited as one JSON text. */
 const MOST_ROWS = 100;
-const ENTITY = /^\d+v\d+$/;
 
 let serial = 0;
 
@@ -20,7 +20,7 @@ let serial = 0;
  * @param {Json} value
  * @returns {Field[]}
  */
-function fieldsOf(value, pointer = "") {
+export function fieldsOf(value, pointer = "") {
   const entries = value !== null && typeof value === "object" ? Object.entries(value) : [];
   if (entries.length === 0 || entries.length > MOST_ROWS) return [{ pointer, value }];
   const step = (/** @type {string} */ key) => key.replaceAll("~", "~0").replaceAll("/", "~1");
@@ -34,20 +34,6 @@ function kindOf(value) {
   if (typeof value === "string") return ENTITY.test(value) ? "entity" : "string";
   if (typeof value === "number" || typeof value === "bigint") return "number";
   return typeof value === "boolean" ? "boolean" : "json";
-}
-
-/**
- * What to send for the text in an input. What is not JSON goes as a string, for the program to judge.
- * @param {string} text
- */
-function bodyOf(text) {
-  const number = text.trim().replace(/^(-?)\.(?=\d)/, "$10.").replace(/^(-?\d+)\.$/, "$1");
-  try {
-    JSON.parse(number);
-    return number;
-  } catch {
-    return /^\s*[[{"]/.test(text) ? text : JSON.stringify(text);
-  }
 }
 
 /**
@@ -76,7 +62,6 @@ function createField(owner, title, { pointer, value }) {
     setEdited(true);
     const made = await act(error, "PUT", routeOf(owner), { field: pointer }, body);
     input.ariaInvalid = made ? null : "true";
-    if (!made) error.scrollIntoView({ block: "nearest" });
     setEdited(!made && kind !== "boolean");
   };
   input.oninput = () => (kind === "boolean" ? apply(String(input.checked)) : setEdited(true));
@@ -98,12 +83,17 @@ function createField(owner, title, { pointer, value }) {
     button.onclick = () => togglePlot(owner, pointer, title() + pathText(pointer, true));
   }
 
+  const finder = make("button", { className: "quiet", title: `Find when ${path || "the value"} changes` });
+  finder.append(icon("M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.5 10.5l3 3"));
+  finder.onclick = () => toggleFinder(owner, pointer, title() + pathText(pointer, true), kind === "number");
+
   const label = make("label", { htmlFor: id, title: path }, path || "value");
-  const element = make("div", { className: "field" }, label, input, button, error);
+  const element = make("div", { className: "field" }, label, input, button, finder, error);
   /** @param {Field} field */
   const update = (field) => {
     value = field.value;
     if (kind === "number") button.ariaPressed = String(isPlotted(owner, pointer));
+    finder.ariaPressed = String(isSought(owner, pointer));
     if (edited) return;
     input.checked = value === true;
     if (input.value === textOf()) return;
@@ -137,24 +127,30 @@ function createWriters(owner) {
 
   const refresh = async () => {
     if (element.hidden || shown === moment()) return;
-    shown = moment();
-    if (!state.status.paused) return setChildren(element, [note("Pause to see which systems wrote this.")]);
+    const asked = moment();
+    setChildren(element, await explain());
+    shown = asked;
+  };
+  const explain = async () => {
+    if (!state.status.paused) return [note("Pause to see which systems wrote this.")];
     /** @type {Writers | Refusal} */
     const answer = await orRefusal(get(`${routeOf(owner)}/writers`, { tick: state.status.tick }));
-    if (answer instanceof Refusal) return setChildren(element, [note(answer.message)]);
+    if (answer instanceof Refusal) return [note(answer.message)];
     const { tick, systems, outside } = answer;
-    setChildren(element, [
+    return [
       note(systems.length ? `In tick ${tick}, changed by` : `No system changed it in tick ${tick}.`),
-      ...systems.map((change) => writer(change.system, change)),
+      ...systems.map((change) =>
+        writer(change.observer ? `${change.observer}, set off by ${change.system}` : change.system, change),
+      ),
       ...(outside ? [note("The record differs from this rerun, as it does after an edit:"), writer("", outside)] : []),
-    ]);
+    ];
   };
   return { element, button, refresh };
 }
 
 /**
  * Returns a function that shows components or resources in `parent`.
- * @param {Element} parent
+ * @param {HTMLElement} parent
  * @param {(name: string) => Owner} ownerOf
  * @param {(name: string) => string} titleOf What a plot calls it.
  */
@@ -172,7 +168,7 @@ export function cardList(parent, ownerOf, titleOf) {
     const enabled = make("input", { type: "checkbox", title: "Enabled", ariaLabel: `${name} is enabled` });
     enabled.onchange = () => act(error, "POST", `${route}/${enabled.checked ? "enable" : "disable"}`);
     const remove = make("button", { className: "quiet danger", title: "Remove", ariaLabel: `Remove ${name}` }, "×");
-    remove.onclick = () => act(error, "DELETE", route);
+    onRemovingClick(remove, () => act(error, "DELETE", route));
     enabled.hidden = remove.hidden = !registered || "resource" in owner;
     writers.button.hidden = !registered;
 
@@ -182,6 +178,7 @@ export function cardList(parent, ownerOf, titleOf) {
       fields,
       (/** @type {Field} */ field) => `${kindOf(field.value)} ${field.pointer}`,
       (field) => createField(owner, () => titleOf(name), field),
+      element,
     );
     /** @param {Item} item */
     const update = (item) => {
@@ -197,7 +194,7 @@ export function cardList(parent, ownerOf, titleOf) {
   };
 
   const seen = new Map();
-  const show = keyedList(parent, (/** @type {Item} */ item) => String(seen.get(item)), create);
+  const show = keyedList(parent, (/** @type {Item} */ item) => String(seen.get(item)), create, parent);
   return async (/** @type {Item[]} */ items) => {
     // Types that are not registered may share a Rust name.
     seen.clear();

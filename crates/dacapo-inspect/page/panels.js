@@ -1,9 +1,11 @@
-// The tabs about the whole world: changes, resources, systems and memory.
+// The tabs about the whole world: changes, resources, systems, memory, events and the map.
 
 import { get, orRefusal, Refusal } from "./api.js";
 import { refreshChanges } from "./changes.js";
 import { count, find, make, setChildren } from "./dom.js";
+import { refreshEvents } from "./events.js";
 import { cardList } from "./fields.js";
+import { refreshMap } from "./map.js";
 import { state } from "./state.js";
 
 /** @import { Memory, Systems } from "./types.js" */
@@ -18,6 +20,8 @@ const PANELS = Object.entries({
   resources: async () => showResources((await get("resources")).resources),
   systems: refreshSystems,
   memory: refreshMemory,
+  events: refreshEvents,
+  map: refreshMap,
 }).map(([id, refresh]) => ({ tab: find("button", `tab-${id}`), section: find("section", id), refresh }));
 
 let current = 0;

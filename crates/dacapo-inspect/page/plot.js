@@ -1,7 +1,7 @@
 // Numeric fields over the history, drawn above the timeline and on its scale.
 
 import { get, orRefusal, Refusal, routeOf } from "./api.js";
-import { find, keyedList, make } from "./dom.js";
+import { find, keyedList, make, onRemovingClick } from "./dom.js";
 import { state } from "./state.js";
 import { seek } from "./timeline.js";
 
@@ -33,11 +33,12 @@ const showLegend = keyedList(
   legend,
   (/** @type {Curve} */ curve) => curve.key,
   ({ label, owner, field }) => {
-    const onclick = () => togglePlot(owner, field, label);
-    const close = make("button", { className: "quiet", ariaLabel: `Stop plotting ${label}`, onclick }, "×");
+    const close = make("button", { className: "quiet", ariaLabel: `Stop plotting ${label}` }, "×");
+    onRemovingClick(close, () => togglePlot(owner, field, label));
     const element = make("div", {}, make("span", { title: label }, label), close);
     return { element, update: ({ at }) => void (element.className = `series series-${at}`) };
   },
+  find("div", "transport"),
 );
 
 export async function refreshPlot() {

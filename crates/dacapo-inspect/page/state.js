@@ -8,11 +8,22 @@ import { find, messageOf, setText } from "./dom.js";
 
 export const state = {
   /** @type {Status} */
-  status: { title: "", tick: 0, paused: false, entities: 0, edits: 0, history: null, history_error: null },
+  status: {
+    title: "",
+    tick: 0,
+    paused: false,
+    entities: 0,
+    edits: 0,
+    undo: null,
+    history: null,
+    history_error: null,
+    note: null,
+    watches: [],
+  },
   /** The registered components. @type {string[]} */
   components: [],
   /** The id of the chosen entity. @type {string | null} */
-  selected: /^#\d+v\d+$/.test(location.hash) ? location.hash.slice(1) : null,
+  selected: entityInAddress(),
   /** @type {Series[]} */
   plotted: [],
   /** Asks for everything on the page again, now. */
@@ -21,15 +32,28 @@ export const state = {
 
 export const problem = find("span", "problem");
 
-/** @param {string | null} id */
-export function select(id) {
-  state.selected = id;
-  history.replaceState(null, "", id ? `#${id}` : location.pathname);
-  state.refresh();
+function entityInAddress() {
+  return /^#\d+v\d+$/.test(location.hash) ? location.hash.slice(1) : null;
 }
 
 /**
- * Sends a change, and says whether it was made. If not, the reason is put in `place`.
+ * Shows an entity. The browser's Back returns to the one before.
+ * @param {string} id
+ * @param {boolean} passing Whether the one before was only passed on the way here, so that Back skips it.
+ */
+export function select(id, passing = false) {
+  if (id !== state.selected) history[passing ? "replaceState" : "pushState"](null, "", `#${id}`);
+  state.selected = id;
+  state.refresh();
+}
+
+addEventListener("popstate", () => {
+  state.selected = entityInAddress();
+  state.refresh();
+});
+
+/**
+ * Sends a change, and says whether it was made. If not, the reason is put in `place`, and brought into view.
  * @param {Element} place
  * @param {string} method
  * @param {string} route
@@ -43,6 +67,7 @@ export async function act(place, method, route, query, body) {
     return true;
   } catch (error) {
     setText(place, messageOf(error));
+    place.scrollIntoView({ block: "nearest" });
     return false;
   } finally {
     state.refresh();

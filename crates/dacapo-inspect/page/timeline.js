@@ -4,6 +4,7 @@ import { find, setText } from "./dom.js";
 import { act, problem, state } from "./state.js";
 
 const [slider, tick, play] = [find("input", "timeline"), find("input", "tick"), find("button", "play")];
+const undoButton = find("button", "undo");
 
 /** Where the user is heading. Of the ticks passed while a seek is under way, only the last is sent. */
 let wanted = /** @type {number | null} */ (null);
@@ -12,7 +13,7 @@ let reached = /** @type {{ tick: number, status: unknown } | null} */ (null);
 let [typing, held] = [false, false];
 
 export function showTimeline() {
-  const { history, history_error, paused } = state.status;
+  const { history, history_error, paused, undo } = state.status;
   const [first, last] = [history?.first ?? state.status.tick, history?.last ?? state.status.tick];
   if (reached && (reached.tick === state.status.tick || reached.status !== null)) reached = null;
   else if (reached) reached.status = state.status;
@@ -23,13 +24,17 @@ export function showTimeline() {
     if (document.activeElement === tick) tick.select();
   }
   play.ariaLabel = paused ? "Play" : "Pause";
+  // It is not `disabled`, which would take the focus from it after the last undo.
+  undoButton.ariaDisabled = String(undo === null);
+  undoButton.title = undo === null ? "No edit to undo" : `Go back to tick ${undo}, as it was before the last edit (U)`;
   setText(find("span", "first"), String(first));
   setText(find("span", "last"), String(last));
   const branches = position() < last ? "Playing or editing from here drops the later ticks" : "";
   setText(find("span", "timeline-note"), history_error ? `No history: ${history_error}` : branches);
 }
 
-function position() {
+/** The tick on show, or the one that is about to be. */
+export function position() {
   return wanted ?? reached?.tick ?? state.status.tick;
 }
 
@@ -64,6 +69,13 @@ export function stepOn() {
   return act(problem, "POST", "step");
 }
 
+export function undoEdit() {
+  if (undoButton.ariaDisabled === "true") return;
+  reached = null;
+  return act(problem, "POST", "undo");
+}
+
+undoButton.onclick = undoEdit;
 find("button", "back").onclick = stepBack;
 find("button", "step").onclick = stepOn;
 play.onclick = togglePause;

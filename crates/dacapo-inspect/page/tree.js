@@ -1,7 +1,7 @@
 // The entity tree: a page of roots or of matches, and a page of children under each open row.
 
 import { get, orRefusal, Refusal } from "./api.js";
-import { count, find, keyedList, make, setChildren, setOptions, setText } from "./dom.js";
+import { count, find, keyedList, make, onRemovingClick, setChildren, setOptions, setText } from "./dom.js";
 import { select, state } from "./state.js";
 
 /** @import { Listing, Row } from "./types.js" */
@@ -19,6 +19,10 @@ const [back, on] = [find("button", "page-back"), find("button", "page-on")];
 
 /** The components that a match must have. @type {Set<string>} */
 const required = new Set();
+/** Whether a key is moving through the closed list of components, which fires `change` at each one. */
+let stepping = false;
+/** The entity that the keys last walked to. Walking on adds no further step for the browser's Back. */
+let walkedTo = "";
 /** Each open row, with the offset of the children on show. @type {Map<string, number>} */
 const open = new Map();
 let offset = 0;
@@ -28,8 +32,9 @@ let lines = [];
 const show = keyedList(tree, (/** @type {Line} */ line) => line.key, createLine);
 
 export async function refreshTree() {
-  const filtered = search.value !== "" || required.size > 0;
-  const query = filtered ? { name: search.value, with: [...required] } : { parent: "none" };
+  showFilters();
+  const wanted = searchQuery();
+  const query = wanted.name !== "" || wanted.with.length > 0 ? wanted : { parent: "none" };
   /** @type {Listing} */
   const { total, entities } = await get("entities", { ...query, offset, limit: PAGE });
   if (offset > 0 && offset >= total) return turnTo(Math.max(0, Math.ceil(total / PAGE) - 1) * PAGE);
@@ -52,8 +57,28 @@ export async function refreshTree() {
   setText(find("span", "page-range"), total ? range(offset, entities.length, total) : "No entities");
   back.disabled = offset === 0;
   on.disabled = offset + PAGE >= total;
+}
+
+/** What the search box and the chosen components ask for. */
+export function searchQuery() {
+  return { name: search.value.trim(), with: filters() };
+}
+
+/** The component on show in the list filters too, until a key moves on from it. */
+function filters() {
+  return holding.value ? [...required, holding.value] : [...required];
+}
+
+function showFilters() {
   setOptions(holding, "With component…", state.components.filter((name) => !required.has(name)));
-  setChildren(find("div", "chips"), [...required].map(chip));
+  setChildren(find("div", "chips"), filters().map(chip));
+}
+
+/** Keeps the component on show as a filter, and frees the list for another. */
+function keepFilter() {
+  if (holding.value) required.add(holding.value);
+  holding.value = "";
+  showFilters();
 }
 
 /**
@@ -110,12 +135,12 @@ function createLine(line) {
 
 /** @param {string} name */
 function chip(name) {
-  const onclick = () => {
+  return onRemovingClick(make("button", { ariaLabel: `Stop filtering by ${name}` }, `${name} ×`), () => {
+    keepFilter();
     required.delete(name);
     holding.focus();
     turnTo(0);
-  };
-  return make("button", { ariaLabel: `Stop filtering by ${name}`, onclick }, `${name} ×`);
+  });
 }
 
 /** @type {(from: number, length: number, total: number) => string} */
@@ -139,7 +164,9 @@ function turnTo(first) {
 function moveTo(at) {
   const [element, row] = [tree.children[at], lines[at]?.row];
   if (element instanceof HTMLElement) element.focus();
-  if (row) select(row.id);
+  if (!row) return;
+  select(row.id, state.selected === walkedTo);
+  walkedTo = row.id;
 }
 
 tree.addEventListener("keydown", (event) => {
@@ -172,11 +199,24 @@ search.addEventListener("keydown", async (event) => {
   if (event.key !== "Enter" && event.key !== "ArrowDown") return;
   event.preventDefault();
   await refreshTree();
+  walkedTo = "";
   moveTo(0);
 });
 holding.onchange = () => {
-  if (holding.value) required.add(holding.value);
+  if (!stepping) keepFilter();
   turnTo(0);
 };
+holding.onkeydown = holding.onkeypress = (/** @type {KeyboardEvent} */ event) => {
+  if (holding.value && (event.key === "Enter" || event.key === "Escape")) {
+    event.preventDefault();
+    if (event.key === "Escape") holding.value = "";
+    keepFilter();
+    return turnTo(0);
+  }
+  // A closed list changes within the key's own task. A choice from the open list comes later.
+  stepping = true;
+  setTimeout(() => (stepping = false));
+};
+holding.onblur = keepFilter;
 back.onclick = () => turnTo(Math.max(0, offset - PAGE));
 on.onclick = () => turnTo(offset + PAGE);

@@ -9,8 +9,78 @@ export interface Status {
   paused: boolean;
   entities: number;
   edits: number;
+  /** The tick of the edit that `undo` would take back. */
+  undo: number | null;
   history: { first: number; last: number; records: number } | null;
   history_error: string | null;
+  /** Why the game was paused. */
+  note: { tick: number; text: string } | null;
+  watches: Watch[];
+}
+
+export interface Watch {
+  id: number;
+  entity: string | null;
+  name: string;
+  field: string;
+  crosses: number | null;
+}
+
+export interface Found {
+  tick: number | null;
+  before?: Json;
+  after?: Json;
+  /** Where to go on from, if the search stopped early. */
+  next: number | null;
+}
+
+export interface Count {
+  name: string;
+  count: number;
+}
+
+export interface Events {
+  counts: Count[];
+  total: number;
+  events: { name: string; value: Json }[];
+}
+
+export interface Edge {
+  name: string;
+  direction: "out" | "in" | "both";
+  /** The other end. */
+  entity: Label;
+  data?: Json;
+}
+
+export interface Edges {
+  total: number;
+  edges: Edge[];
+}
+
+export interface ChangeCounts {
+  entities: Record<string, number>;
+  components: Count[];
+  next: number | null;
+}
+
+export interface Point extends Label {
+  x: number;
+  y: number;
+  /** An index into `kinds`. */
+  kind: number;
+  enabled: boolean;
+}
+
+export interface Points {
+  total: number;
+  kinds: string[][];
+  points: Point[];
+}
+
+export interface MapField {
+  component: string;
+  field: string;
 }
 
 export interface Types {
@@ -71,7 +141,7 @@ export interface Changes {
 
 export interface Writers {
   tick: number;
-  systems: (Change & { system: string })[];
+  systems: (Change & { system: string; observer?: string })[];
   outside: Change | null;
 }
 

@@ -19,6 +19,7 @@
 mod http;
 mod inspector;
 mod options;
+mod replay;
 mod routes;
 
 pub use inspector::Inspector;

@@ -1,14 +1,15 @@
 //! The part of a session that does not depend on the input type: when to tick, when to wait and when to end.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use dacapo::__private::Confirmation;
 use dacapo::World;
 use ggrs::{Frame, GgrsEvent};
 
-use crate::events::ConfirmedTick;
 use crate::input::Packed;
 use crate::link::Link;
 use crate::network::Network;
@@ -33,7 +34,9 @@ pub struct Driver {
     pub network: Network,
     protocol: Protocol,
     /// What the readers of events see.
-    confirmed_tick: Arc<AtomicU64>,
+    confirmation: Arc<Confirmation>,
+    /// Held until the match ends.
+    reload_lock: Option<dacapo::__private::ReloadLock>,
     pub notices: VecDeque<Notice>,
     /// Seconds that have passed and not been run.
     pub owed: f64,
@@ -50,17 +53,22 @@ impl Driver {
             within("the last tick", tick, timeline.tick(0)..=timeline.tick(timeline.last))?;
             timeline.last = timeline.frame_of(tick).expect("just checked");
         }
+        timeline.limits = settings.history;
+        if network.links.iter().any(Link::is_spectator) {
+            timeline.limits.records += settings.spectator_lag();
+        }
         let peers: Vec<_> = network.links.iter().map(|link| link.peer).collect();
         let protocol = Protocol::new(&settings, &peers, network.mailbox.clone()).map_err(Error::setup)?;
-        let confirmed_tick = Arc::new(AtomicU64::new(world.tick()));
-        world.insert_resource(ConfirmedTick(Arc::downgrade(&confirmed_tick)));
+        let confirmation = Arc::new(Confirmation { tick: world.tick().into(), ..Confirmation::default() });
+        confirmation.attach(world);
         let (notices, status) = (VecDeque::new(), Some(Status::Connecting));
         Ok(Self {
             settings,
             timeline,
             network,
             protocol,
-            confirmed_tick,
+            confirmation,
+            reload_lock: Some(dacapo::__private::ReloadLock::new(world)),
             notices,
             owed: 0.0,
             status,
@@ -83,16 +91,11 @@ impl Driver {
         self.status = outcome.as_ref().ok().copied();
         match &outcome {
             Ok(Status::Finished) => self.end(world, None)?,
-            Ok(_) => self.confirmed_tick.store(self.timeline.tick(self.timeline.confirmed), Relaxed),
+            Ok(_) => self.confirmation.tick.store(self.timeline.tick(self.timeline.confirmed), Relaxed),
             Err(error) => {
-                let trouble = match *error {
-                    Error::Mismatch { .. } => Some(Trouble::Mismatch),
-                    Error::Lost { peer, .. } => Some(Trouble::Lost(peer)),
-                    Error::Left { peer } => Some(Trouble::Left(peer)),
-                    _ => self.network.trouble(),
-                };
+                let mismatch = matches!(error, Error::Mismatch { .. }).then_some(Trouble::Mismatch);
                 // Only another world than the session's cannot be put back, and `error` says that already.
-                let _ = self.end(world, trouble);
+                let _ = self.end(world, mismatch.or(self.network.trouble()));
             }
         }
         outcome
@@ -116,11 +119,15 @@ impl Driver {
                 _ => {}
             }
         }
-        let status = if self.network.trouble().is_some() || self.has_agreed_on_the_last_tick() {
-            self.wind_down()?
-        } else {
+        if !self.is_ending() {
             self.watch_peers()?;
-            if self.protocol.is_running() { self.run_due_ticks(world, elapsed, input)? } else { Status::Connecting }
+        }
+        let status = if self.is_ending() {
+            self.wind_down(world)?
+        } else if self.protocol.is_running() {
+            self.run_due_ticks(world, elapsed, input)?
+        } else {
+            Status::Connecting
         };
         self.network.send(&self.timeline);
         Ok(status)
@@ -139,6 +146,9 @@ impl Driver {
         let mut moving = due > 0 || self.status != Some(Status::Waiting);
         for _ in 0..due {
             moving = moving && self.bottleneck().is_none() && self.protocol.step(world, &mut self.timeline, input)?;
+            // A rollback goes back as far as the confirmed frame, and a desync to just after an agreed one.
+            let disputable = self.network.links.iter().filter(|link| !link.is_spectator()).map(|link| link.agreed);
+            self.timeline.trim(disputable.fold(self.timeline.confirmed, Frame::min));
         }
         if self.timeline.confirmed > confirmed {
             self.progressed = self.network.now;
@@ -146,44 +156,54 @@ impl Driver {
         Ok(if moving && self.timeline.frame() <= self.timeline.last { Status::Playing } else { Status::Waiting })
     }
 
-    /// A player for whom another tick would overfill ggrs's queue of inputs, or push a disputable tick out of
-    /// the history.
+    /// A player who must acknowledge some input, or agree on some checksums, before another tick is run.
     fn bottleneck(&self) -> Option<&Link> {
         let mut players = self.network.links.iter().filter(|link| !link.is_spectator());
-        players.find(|link| link.guard.is_congested() || self.lags(link, KEPT - 8))
+        players.find(|link| link.is_congested() || self.lags(link, KEPT - 8))
     }
 
     fn lags(&self, link: &Link, ticks: Frame) -> bool {
         self.timeline.newest() - link.agreed > ticks
     }
 
-    /// Reports who has gone quiet, and fails if the game cannot go on.
+    /// Whether a spectator is further behind than any outage explains, or keeps its host waiting at the end.
+    fn has_fallen_behind(&self, link: &Link) -> bool {
+        let (most, Timeline { confirmed, last, .. }) = (self.settings.spectator_lag(), &self.timeline);
+        let overdue = confirmed == last && self.network.now - self.progressed > self.settings.patience().as_secs_f64();
+        self.lags(link, most) || link.outbox.unacknowledged() > most || overdue && link.agreed < *last
+    }
+
+    /// Reports who has gone quiet or left, and fails if the game cannot go on for another reason.
     fn watch_peers(&mut self) -> Result {
         let Settings { me, timeout, connect_timeout, .. } = self.settings;
         let now = self.network.now;
         let past = |since: f64, limit: Duration| now - since > limit.as_secs_f64();
         for at in 0..self.network.links.len() {
+            let (link, failure) = (&mut self.network.links[at], self.network.socket.failure(at));
+            link.reachable = if failure.is_some() { link.reachable } else { now };
             let link = &self.network.links[at];
             let (peer, silent) = (link.peer, link.heard.is_some_and(|heard| past(heard, timeout)));
             let interrupted = link.heard.is_some_and(|heard| now - heard > HICCUP);
+            let unreachable = past(link.reachable, timeout) || !link.connected && past(0.0, connect_timeout);
+            // A player's word that another has gone counts at once, and a host's when it goes itself.
+            let reported = link.trouble.filter(|trouble| trouble.absentee().is_some_and(|absentee| absentee != me));
             if link.dropped || link.connected && link.agreed == self.timeline.last && (link.gone || silent) {
                 continue;
-            } else if link.is_spectator() && (link.gone || silent || self.lags(link, KEPT - 8)) {
-                self.network.say_goodbye(at, &self.timeline, None);
+            } else if link.is_spectator() && (link.gone || silent || self.has_fallen_behind(link)) {
+                self.network.say_goodbye(at, &self.timeline, Some(Trouble::FellBehind));
                 self.network.links[at].dropped = true;
                 self.protocol.drop_spectator(at);
                 self.notify(Notice::Disconnected(peer));
-            } else if link.gone {
-                return Err(match link.trouble {
-                    Some(Trouble::Lost(peer)) if peer != me => Error::Lost { peer, waited: timeout },
-                    Some(Trouble::Left(peer)) if peer != me => Error::Left { peer },
-                    Some(Trouble::Mismatch) => {
-                        Error::Mismatch { peer, difference: "it has met a peer with another game".into() }
-                    }
-                    _ => Error::Left { peer },
-                });
-            } else if silent {
-                return Err(Error::Lost { peer, waited: timeout });
+            } else if link.gone && link.trouble == Some(Trouble::Mismatch) {
+                return Err(Error::Mismatch { peer, difference: "it has met a peer with another game".into() });
+            } else if link.gone && link.trouble == Some(Trouble::FellBehind) && peer == Peer::Host {
+                return Err(Error::FellBehind);
+            } else if link.gone || silent || link.is_player() && reported.is_some() {
+                let own = if link.gone { Trouble::Left(peer) } else { Trouble::Lost(peer) };
+                self.network.report_departure(reported.unwrap_or(own));
+                return Ok(());
+            } else if let Some(cause) = failure.filter(|_| unreachable && !(link.is_spectator() && link.connected)) {
+                return Err(Error::Unreachable { peer, cause: cause.into() });
             } else if !link.connected && past(0.0, connect_timeout) {
                 return Err(Error::NoAnswer { peer, waited: connect_timeout });
             } else if interrupted != link.interrupted {
@@ -194,7 +214,7 @@ impl Driver {
         // Twice the timeout, so that a player who is silent is named before those who are waiting for it.
         // Until the first tick is confirmed, the others may still be waiting for someone to turn up.
         let start = if self.timeline.confirmed == 0 { connect_timeout } else { Duration::ZERO };
-        let waited = timeout.saturating_mul(2).saturating_add(start);
+        let waited = self.settings.patience().saturating_mul(2).saturating_add(start);
         if past(self.progressed, waited) {
             return Err(Error::Stalled { peer: self.furthest_behind(), waited });
         }
@@ -205,32 +225,56 @@ impl Driver {
         let present = self.network.links.iter().filter(|link| !link.dropped);
         let slowest = present.min_by_key(|link| match self.timeline.confirmed == self.timeline.last {
             true => (false, link.agreed),
-            false => (link.is_spectator(), link.guard.received()),
+            false => (link.is_spectator(), link.inbox.received),
         });
         self.bottleneck().or(slowest).expect("there is another player").peer
     }
 
-    fn has_agreed_on_the_last_tick(&self) -> bool {
-        self.network.links.iter().all(|link| link.dropped || link.connected && link.agreed == self.timeline.last)
+    /// Whether there is trouble, or everyone has agreed on the last tick.
+    fn is_ending(&self) -> bool {
+        let is_done = |link: &Link| link.dropped || link.connected && link.agreed == self.timeline.last;
+        self.network.trouble().is_some() || self.network.links.iter().all(is_done)
     }
 
-    /// Runs no more ticks, but stays until the others know what this peer does. So all of them name the same
+    /// Takes no more input, but stays until the others know what this peer does. So all of them name the same
     /// desync, and none takes the end for a disconnect.
-    fn wind_down(&mut self) -> Result<Status> {
-        let (now, trouble) = (self.network.now, self.network.trouble());
+    ///
+    /// When a player has gone, the others may have had different amounts of its input. Each runs on to the newest
+    /// tick that any of them has confirmed, so that all end at one tick and no confirmed tick is undone.
+    fn wind_down(&mut self, world: &mut World) -> Result<Status> {
+        let (now, trouble, timeout) = (self.network.now, self.network.trouble(), self.settings.timeout);
+        let absentee = trouble.and_then(Trouble::absentee);
+        if absentee.is_some() {
+            self.network.confirmed_rows.sort_by_key(|(first, _)| *first);
+            for (first, rows) in &self.network.confirmed_rows {
+                self.timeline.run_confirmed(world, *first, rows)?;
+            }
+        }
+        let remains = |link: &Link| {
+            let is_heard = link.heard.is_some_and(|heard| now - heard <= timeout.as_secs_f64());
+            link.is_player() && Some(link.peer) != absentee && is_heard
+        };
         let knows = |link: &Link| match trouble {
             Some(Trouble::Mismatch) => link.trouble == trouble || !link.refused,
+            Some(Trouble::Lost(_) | Trouble::Left(_)) => {
+                !remains(link) || link.trouble.is_some() && link.confirmed == self.timeline.confirmed
+            }
             Some(_) => link.trouble == trouble,
             None => link.it_agreed == self.timeline.last,
         };
         let told = self.network.links.iter().all(|link| link.gone || knows(link));
-        if !told && now - *self.ending.get_or_insert(now) < GRACE {
+        let patience = if absentee.is_some() { GRACE + timeout.as_secs_f64() } else { GRACE };
+        if !told && now - *self.ending.get_or_insert(now) < patience {
             return Ok(if self.protocol.is_running() { Status::Waiting } else { Status::Connecting });
         }
-        match (self.network.mismatch.take(), self.network.desync) {
+        match (self.network.mismatch.take(), trouble) {
             (Some(mismatch), _) => Err(mismatch),
-            (None, Some((frame, between))) => Err(Error::Desync { tick: self.timeline.tick(frame), between }),
-            (None, None) => Ok(Status::Finished),
+            (_, Some(Trouble::Desync(frame, between))) => {
+                Err(Error::Desync { tick: self.timeline.tick(frame), between })
+            }
+            (_, Some(Trouble::Lost(peer))) => Err(Error::Lost { peer, waited: timeout }),
+            (_, Some(Trouble::Left(peer))) => Err(Error::Left { peer }),
+            _ => Ok(Status::Finished),
         }
     }
 
@@ -244,7 +288,8 @@ impl Driver {
     fn end(&mut self, world: &mut World, trouble: Option<Trouble>) -> Result {
         self.say_goodbye(trouble);
         self.timeline.seek(world, self.network.desync.map_or(self.timeline.confirmed, |(frame, _)| frame))?;
-        world.remove_resource::<ConfirmedTick>();
+        self.confirmation.tick.store(u64::MAX, Relaxed);
+        self.reload_lock = None;
         Ok(())
     }
 
@@ -262,6 +307,15 @@ impl Driver {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        self.say_goodbye(self.network.trouble());
+        if self.network.socket.panicked {
+            return;
+        }
+        let trouble = self.network.trouble();
+        if std::thread::panicking() {
+            // The others should still hear of it, but a second panic that left this function would abort.
+            let _ = catch_unwind(AssertUnwindSafe(|| self.say_goodbye(trouble)));
+        } else {
+            self.say_goodbye(trouble);
+        }
     }
 }

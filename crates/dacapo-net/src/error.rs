@@ -52,7 +52,7 @@ pub enum Error {
         /// How long no tick was confirmed.
         waited: Duration,
     },
-    /// The host has moved on, and the input that this spectator needs next is gone.
+    /// This spectator is so far behind that its host has given it up.
     FellBehind,
     /// Two peers ran the same inputs and got different states. The world has been put back to that tick.
     #[non_exhaustive]
@@ -72,6 +72,14 @@ pub enum Error {
     World(dacapo::Error),
     /// The session has already ended with an error.
     Over,
+    /// For as long as the timeout, the system has refused all that a [`UdpSocket`](crate::UdpSocket) sent to a peer.
+    #[non_exhaustive]
+    Unreachable {
+        /// Who.
+        peer: Peer,
+        /// Both addresses, and the system's error.
+        cause: String,
+    },
 }
 
 impl Error {
@@ -93,7 +101,7 @@ impl fmt::Display for Error {
             Self::Lost { peer, waited } => write!(f, "lost {peer}: nothing heard for {waited:?}"),
             Self::Left { peer } => write!(f, "{peer} left the game"),
             Self::Stalled { peer, waited } => write!(f, "{peer} answers, but has held the game up for {waited:?}"),
-            Self::FellBehind => f.write_str("this spectator fell more than 60 ticks behind the host"),
+            Self::FellBehind => f.write_str("this spectator fell too far behind the host"),
             Self::Desync { tick, between: [one, other] } => {
                 write!(f, "desync at tick {tick}: {one} and {other} ran the same inputs and got different states")
             }
@@ -103,6 +111,7 @@ impl fmt::Display for Error {
                  the world, such as a static, a clock, a transient or the order of a HashMap"
             ),
             Self::World(error) => error.fmt(f),
+            Self::Unreachable { peer, cause } => write!(f, "cannot send to {peer}: {cause}"),
             Self::Over => f.write_str("the session has already ended"),
         }
     }

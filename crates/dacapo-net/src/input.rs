@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-/// What one player does in one tick. Any type with these traits will do, if it encodes to at most 32 bytes.
+/// What one player does in one tick. Any type with these traits will do, if each value encodes to at most 32
+/// bytes.
 ///
 /// The default value stands for a player who does nothing, as in the first ticks of the input delay.
 pub trait NetInput: Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static {}
@@ -34,12 +35,21 @@ impl Packed {
     /// Its size in a datagram, before ggrs compresses the zeros away.
     pub const SIZE: usize = 1 + MOST;
 
-    pub fn new<I: NetInput>(input: &I) -> Result<Self> {
-        let problem = |what: String| Error::setup(format!("the input type {} {what}", std::any::type_name::<I>()));
+    /// Packs the input that was given at a tick, or with `None` the type's default.
+    pub fn new<I: NetInput>(input: &I, tick: Option<u64>) -> Result<Self> {
+        let problem = |what: String| {
+            let name = std::any::type_name::<I>();
+            Error::setup(match tick {
+                Some(tick) => format!("the input given at tick {tick}, a value of {name}, {what}"),
+                None => format!("the default value of the input type {name} {what}"),
+            })
+        };
         let mut bytes = encoding().serialize(input).map_err(|error| problem(format!("cannot be encoded: {error}")))?;
         let len = bytes.len();
         if len > MOST {
-            return Err(problem(format!("takes {len} bytes, and the most is {MOST}")));
+            let help = "\nhelp: spread it over several ticks; a list or a string takes 8 bytes besides its contents";
+            let help = if tick.is_some() { help } else { "" };
+            return Err(problem(format!("takes {len} bytes, and the most is {MOST}{help}")));
         }
         encoding().deserialize::<I>(&bytes).map_err(|error| problem(format!("cannot be decoded: {error}")))?;
         bytes.resize(MOST, 0);

@@ -13,22 +13,23 @@
 
 mod driver;
 mod error;
-mod events;
-mod guard;
 mod input;
 mod link;
 mod network;
 mod note;
 mod protocol;
+mod rows;
 mod session;
 mod setup;
+mod socket;
+mod stream;
 mod sync_test;
 mod timeline;
 mod udp;
 mod wire;
 
+pub use dacapo::{Confirmed, Predicted};
 pub use error::Error;
-pub use events::{Confirmed, Predicted};
 pub use ggrs::{Message, NonBlockingSocket};
 pub use input::NetInput;
 pub use session::{Notice, Session, Status};

@@ -1,23 +1,38 @@
 //! What this peer knows of one other. It does no I/O and reads no clock.
 
-use ggrs::{Frame, Message};
+use ggrs::Frame;
 
 use crate::Peer;
-use crate::guard::Guard;
 use crate::note::{Note, Terms, Trouble};
+use crate::setup::{MAX_INPUT_DELAY, MAX_PREDICTION};
+use crate::stream::{Inbox, Outbox};
 use crate::timeline::Timeline;
-use crate::wire::{Body, GGRS, Packet};
+use crate::wire::Body;
 
-/// The most checksums in a note: enough for a round trip of a second at 60 ticks a second.
-const CHECKSUMS: usize = 64;
+/// The most checksums in a note, which then still fits a datagram of 1,200 bytes.
+const CHECKSUMS: usize = 120;
+
+/// How many inputs ggrs can queue for a player. It panics at more.
+const QUEUE: Frame = 128;
+
+/// The furthest that a player's input can honestly lie past our frame: our input runs ahead of us, that player
+/// predicts past it, and its input runs ahead of that.
+const PLAYER_LEAD: Frame = (MAX_INPUT_DELAY + MAX_PREDICTION + MAX_INPUT_DELAY + 2) as Frame;
+const _: () = assert!(PLAYER_LEAD + MAX_PREDICTION as Frame + 4 < QUEUE);
+
+/// A spectator's ggrs has a ring of 60 frames, and would overwrite those that it has yet to run.
+const HOST_LEAD: Frame = 58;
 
 pub struct Link {
     pub peer: Peer,
     /// What a note on this link calls its sender and its receiver.
     seats: [Peer; 2],
-    pub guard: Guard,
+    pub outbox: Outbox,
+    pub inbox: Inbox,
     /// When it was last heard. `None` until its terms have been accepted.
     pub heard: Option<f64>,
+    /// When the socket last had no failure to report for it.
+    pub reachable: f64,
     has_our_terms: bool,
     /// Whether ggrs has finished its handshake with it.
     pub connected: bool,
@@ -28,6 +43,8 @@ pub struct Link {
     /// The frame up to which both sides are equal, as far as we know and as far as it does.
     pub agreed: Frame,
     pub it_agreed: Frame,
+    /// The newest frame that it has confirmed.
+    pub confirmed: Frame,
     pub trouble: Option<Trouble>,
     /// Whether it has shown terms that differ from ours.
     pub refused: bool,
@@ -36,11 +53,6 @@ pub struct Link {
     pub ping: Option<f64>,
     /// The number in the step of ggrs's handshake that has not been answered yet.
     question: Option<u32>,
-    /// ggrs's last messages of the kinds that must arrive.
-    handshake: Option<Message>,
-    inputs: Option<Message>,
-    ack: Option<Message>,
-    sent_inputs_lately: bool,
 }
 
 impl Link {
@@ -48,8 +60,10 @@ impl Link {
         Self {
             peer,
             seats: if matches!(peer, Peer::Spectator(_)) { [Peer::Host, Peer::Spectator(0)] } else { [me, peer] },
-            guard: Guard::new(peer, players),
+            outbox: Outbox::new(if matches!(peer, Peer::Spectator(_)) { players } else { 1 }),
+            inbox: Inbox::new(if peer == Peer::Host { players } else { 1 }),
             heard: None,
+            reachable: 0.0,
             has_our_terms: false,
             connected: false,
             interrupted: false,
@@ -57,20 +71,26 @@ impl Link {
             dropped: false,
             agreed: 0,
             it_agreed: 0,
+            confirmed: 0,
             trouble: None,
             refused: false,
             clocks: None,
             ping: None,
             question: None,
-            handshake: None,
-            inputs: None,
-            ack: None,
-            sent_inputs_lately: false,
         }
     }
 
     pub fn is_spectator(&self) -> bool {
         matches!(self.peer, Peer::Spectator(_))
+    }
+
+    pub fn is_player(&self) -> bool {
+        matches!(self.peer, Peer::Player(_))
+    }
+
+    /// Whether it has left more input unacknowledged than any round trip explains.
+    pub fn is_congested(&self) -> bool {
+        self.outbox.unacknowledged() > QUEUE
     }
 
     /// What stands in the way of playing with the sender of this note.
@@ -92,6 +112,7 @@ impl Link {
         self.heard = Some(now);
         self.has_our_terms = note.accepted;
         self.gone |= note.leaving;
+        self.confirmed = self.confirmed.max(note.confirmed);
         if note.leaving || self.clocks.is_none_or(|(newest, _)| note.clock >= newest) {
             self.clocks = Some((note.clock, now));
             // The two clocks need not run at one rate, so a short trip can come out below zero.
@@ -114,12 +135,13 @@ impl Link {
     }
 
     pub fn write(&self, terms: &Terms, timeline: &Timeline, now: f64, trouble: Option<Trouble>) -> Note {
-        let advantage = (self.guard.received() - timeline.frame()).clamp(i16::MIN.into(), i16::MAX.into());
+        let advantage = (self.inbox.received - timeline.frame()).clamp(i16::MIN.into(), i16::MAX.into());
         Note {
             from: self.seats[0],
             to: self.seats[1],
             terms: (!self.has_our_terms).then(|| terms.clone()),
             accepted: self.heard.is_some(),
+            confirmed: timeline.confirmed,
             agreed: self.agreed,
             checksums: (self.agreed + 1..).map_while(|at| timeline.confirmed_checksum(at)).take(CHECKSUMS).collect(),
             advantage: advantage as i16,
@@ -130,40 +152,37 @@ impl Link {
         }
     }
 
-    /// Whether ggrs, now at `frame`, may see this message.
-    pub fn admits(&mut self, body: &Body, frame: Frame) -> bool {
+    /// Whether ggrs may see this message from the peer. Only its handshake may: the other kinds can make it panic
+    /// or allocate without bound, and notes and streams take their place.
+    pub fn admits(&mut self, body: &Body) -> bool {
         if let (Body::SyncReply(answer), Some(_)) = (body, self.heard) {
             self.question.take_if(|question| question == answer);
         }
-        self.heard.is_some() && self.guard.admits(body, frame)
+        self.heard.is_some() && matches!(body, Body::SyncRequest(_) | Body::SyncReply(_))
     }
 
-    /// One of ggrs's messages as it goes on the wire. `None` for those that its timers send, which notes and
-    /// [repeats](Self::repeats) replace. So what is sent never depends on the real clock.
-    pub fn forward(&mut self, message: &Message) -> Option<Message> {
-        let packet = Packet { magic: GGRS, ..Packet::of(message)? };
-        let has_new_input = self.guard.sending(&packet.body);
-        let kept = match packet.body {
-            Body::SyncReply(_) => return Some(packet.to_message()),
+    /// The input that ggrs, now at `frame`, has room for.
+    pub fn next_input(&mut self, frame: Frame) -> Option<(Frame, Vec<u8>)> {
+        self.inbox.take(frame + if self.is_player() { PLAYER_LEAD } else { HOST_LEAD })
+    }
+
+    /// Takes one of ggrs's messages to the peer, and returns it if it goes out as it is. Those that its timers
+    /// send never do, so what is sent does not depend on the real clock.
+    pub fn forward(&mut self, body: Body) -> Option<Body> {
+        match &body {
+            Body::SyncReply(_) => return Some(body),
             Body::SyncRequest(question) if self.question.is_none() => {
-                self.question = Some(question);
-                &mut self.handshake
+                self.question = Some(*question);
+                return Some(body);
             }
-            Body::InputAck(_) => &mut self.ack,
-            Body::Input(_) if has_new_input => {
-                self.sent_inputs_lately = true;
-                &mut self.inputs
-            }
-            _ => return None,
-        };
-        Some(kept.insert(packet.to_message()).clone())
+            Body::Input(inputs) => self.outbox.push(inputs.first, &inputs.bytes),
+            _ => {}
+        }
+        None
     }
 
-    /// Those of ggrs's messages that go out again with each note, in case they were lost.
-    pub fn repeats(&mut self) -> impl Iterator<Item = &Message> {
-        let waiting = !std::mem::take(&mut self.sent_inputs_lately);
-        let handshake = self.handshake.as_ref().filter(|_| !self.connected);
-        let inputs = self.inputs.as_ref().filter(|_| waiting && self.guard.unacknowledged() > 0);
-        [handshake, inputs, self.ack.as_ref().filter(|_| waiting)].into_iter().flatten()
+    /// The unanswered step of the handshake, which goes out again with each note in case it was lost.
+    pub fn handshake(&self) -> Option<Body> {
+        self.question.map(Body::SyncRequest)
     }
 }

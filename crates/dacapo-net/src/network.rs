@@ -1,40 +1,24 @@
 //! The socket and the links: what comes in, what goes out, and what that says about the game's end.
 
-use std::hash::Hash;
 use std::mem;
 
-use ggrs::{Frame, Message, NonBlockingSocket};
+use ggrs::{Frame, NULL_FRAME};
 
 use crate::link::Link;
 use crate::note::{Note, Terms, Trouble};
 use crate::protocol::Mailbox;
+use crate::rows::{self, Row, WINDOW};
 use crate::setup::Settings;
+use crate::socket::Socket;
 use crate::timeline::Timeline;
-use crate::wire::{Body, GGRS, NOTE, Packet};
+use crate::wire::{Body, CONFIRMED, GGRS, Inputs, NOTE, Packet};
 use crate::{Error, Peer};
 
 /// Seconds between notes.
 const BEAT: f64 = 0.05;
 
-/// A socket that knows its peers by the numbers of their links, and nobody else.
-struct Addressed<A, S> {
-    socket: S,
-    addresses: Vec<A>,
-}
-
-impl<A: Clone + Eq + Hash + Send + Sync, S: NonBlockingSocket<A>> NonBlockingSocket<usize> for Addressed<A, S> {
-    fn send_to(&mut self, message: &Message, link: &usize) {
-        self.socket.send_to(message, &self.addresses[*link]);
-    }
-
-    fn receive_all_messages(&mut self) -> Vec<(usize, Message)> {
-        let link = |from: A| self.addresses.iter().position(|known| *known == from);
-        self.socket.receive_all_messages().into_iter().filter_map(|(from, it)| Some((link(from)?, it))).collect()
-    }
-}
-
 pub struct Network {
-    socket: Box<dyn NonBlockingSocket<usize>>,
+    pub socket: Socket,
     pub mailbox: Mailbox,
     pub links: Vec<Link>,
     settings: Settings,
@@ -46,36 +30,74 @@ pub struct Network {
     pub mismatch: Option<Error>,
     /// The earliest frame known to differ, and between whom.
     pub desync: Option<(Frame, [Peer; 2])>,
+    /// Who has left or been lost. From then on this peer confirms no tick that another has not.
+    departure: Option<Trouble>,
+    /// Runs of confirmed input that came in the last `receive`, each with its first frame.
+    pub confirmed_rows: Vec<(Frame, Vec<Row>)>,
 }
 
 impl Network {
-    pub fn new<A: Clone + Eq + Hash + Send + Sync + 'static>(
-        socket: impl NonBlockingSocket<A> + 'static,
-        peers: Vec<(Peer, A)>,
-        settings: Settings,
-        terms: Terms,
-    ) -> Self {
-        let link = |(peer, address)| (Link::new(settings.me, peer, settings.players), address);
-        let (links, addresses) = peers.into_iter().map(link).unzip();
-        let (socket, mailbox) = (Box::new(Addressed { socket, addresses }), Mailbox::default());
-        Self { socket, mailbox, links, settings, terms, now: 0.0, next_beat: 0.0, mismatch: None, desync: None }
+    pub fn new(socket: Socket, peers: Vec<Peer>, settings: Settings, terms: Terms) -> Self {
+        Self {
+            socket,
+            mailbox: Mailbox::default(),
+            links: peers.into_iter().map(|peer| Link::new(settings.me, peer, settings.players)).collect(),
+            settings,
+            terms,
+            now: 0.0,
+            next_beat: 0.0,
+            mismatch: None,
+            desync: None,
+            departure: None,
+            confirmed_rows: Vec::new(),
+        }
     }
 
     /// Reads the socket, and leaves in ggrs's mailbox what it may see.
     pub fn receive(&mut self, timeline: &Timeline) {
-        for (at, message) in self.socket.receive_all_messages() {
+        self.confirmed_rows.clear();
+        for (at, message) in self.socket.receive() {
             let link = &mut self.links[at];
             match Packet::of(&message).filter(|_| !link.gone) {
-                Some(Packet { magic: NOTE, body: Body::Input(carrier) }) => {
-                    if let Some(note) = Note::decode(&carrier.bytes) {
-                        self.read_note(at, note, timeline);
-                    }
-                }
-                Some(Packet { magic: GGRS, body }) if link.admits(&body, timeline.frame()) => {
-                    self.mailbox.trays().incoming.push((at, message));
-                }
+                Some(Packet { magic, body: Body::Input(inputs) }) => self.read_inputs(at, magic, inputs, timeline),
+                Some(Packet { magic: GGRS, body }) if link.admits(&body) => self.tell_ggrs(at, body),
                 _ => {}
             }
+        }
+        for at in 0..self.links.len() {
+            if let Some(rows) = self.links[at].next_input(timeline.frame()) {
+                self.tell_ggrs(at, Body::Input(Inputs::new(self.settings.players, NULL_FRAME, rows, NULL_FRAME)));
+            }
+        }
+    }
+
+    fn tell_ggrs(&self, at: usize, body: Body) {
+        self.mailbox.trays().incoming.push((at, Packet::ggrs(body).to_message()));
+    }
+
+    /// Reads a message of the kind that carries bytes: a note, a piece of a stream, or confirmed input.
+    fn read_inputs(&mut self, at: usize, magic: u16, inputs: Inputs, timeline: &Timeline) {
+        let link = &mut self.links[at];
+        let ours = inputs.tag() == Some(self.terms.tag());
+        match magic {
+            // A peer with other terms has another tag, and must be heard to be refused.
+            NOTE if ours || link.heard.is_none() => {
+                if let Some(note) = Note::decode(&inputs.bytes) {
+                    self.read_note(at, note, timeline);
+                }
+            }
+            _ if !ours || link.heard.is_none() => {}
+            GGRS => {
+                link.outbox.acknowledge(inputs.ack);
+                if !link.is_spectator() {
+                    link.inbox.insert(inputs.first, &inputs.bytes);
+                }
+            }
+            CONFIRMED if link.is_player() && self.departure.and_then(Trouble::absentee) != Some(link.peer) => {
+                let rows = rows::decode(&rows::blank(self.settings.players), &inputs.bytes);
+                self.confirmed_rows.extend(rows.map(|rows| (inputs.first, rows)));
+            }
+            _ => {}
         }
     }
 
@@ -102,45 +124,96 @@ impl Network {
             Some(Trouble::Desync(frame, between)) if !link.is_spectator() => Some((frame, between)),
             _ => None,
         };
-        let held = |&(frame, _): &(Frame, _)| timeline.confirmed_checksum(frame).is_some();
+        let held = |&(frame, _): &(Frame, _)| (timeline.oldest()..=timeline.confirmed).contains(&frame);
         self.desync = [self.desync, found, told.filter(held)].into_iter().flatten().min();
-
-        let report = Packet { magic: GGRS, body: Body::QualityReport { advantage: note.advantage, ping: 0 } };
-        self.mailbox.trays().incoming.push((at, report.to_message()));
+        self.tell_ggrs(at, Body::QualityReport { advantage: note.advantage, ping: 0 });
     }
 
     /// What this peer has found that everyone should hear of before it goes.
     pub fn trouble(&self) -> Option<Trouble> {
         let desync = self.desync.map(|(frame, between)| Trouble::Desync(frame, between));
-        self.mismatch.as_ref().map(|_| Trouble::Mismatch).or(desync)
+        self.mismatch.as_ref().map(|_| Trouble::Mismatch).or(desync).or(self.departure)
     }
 
-    /// Sends what ggrs has left in its mailbox, and the notes if they are due.
+    /// Takes note that a peer has left or been lost, which the others hear with the next `send`.
+    pub fn report_departure(&mut self, trouble: Trouble) {
+        (self.departure, self.next_beat) = (Some(trouble), self.now);
+    }
+
+    /// Sends what ggrs has left in its mailbox and, if a beat is due, the notes and all that may have been lost.
     pub fn send(&mut self, timeline: &Timeline) {
         let outgoing = mem::take(&mut self.mailbox.trays().outgoing);
         for (at, message) in outgoing {
-            if let Some(message) = self.links[at].forward(&message).filter(|_| !self.links[at].gone) {
-                self.socket.send_to(&message, &at);
+            let link = &mut self.links[at];
+            if let Some(body) = Packet::of(&message).filter(|_| !link.gone).and_then(|it| link.forward(it.body)) {
+                self.socket.send(at, &Packet::ggrs(body));
             }
         }
-        if self.now < self.next_beat {
-            return;
+        let beat = self.now >= self.next_beat;
+        if beat {
+            self.next_beat = self.now + BEAT;
         }
-        self.next_beat = self.now + BEAT;
-        let trouble = self.trouble();
-        for (at, link) in self.links.iter_mut().enumerate().filter(|(_, link)| !link.gone) {
-            let note = link.write(&self.terms, timeline, self.now, trouble);
-            self.socket.send_to(&Packet::note(note.encode()).to_message(), &at);
-            link.repeats().for_each(|message| self.socket.send_to(message, &at));
+        for at in 0..self.links.len() {
+            if self.links[at].gone {
+                continue;
+            }
+            if beat {
+                self.send_note(at, self.links[at].write(&self.terms, timeline, self.now, self.trouble()));
+                self.links[at].handshake().into_iter().for_each(|body| self.socket.send(at, &Packet::ggrs(body)));
+                self.send_confirmed_rows(at, timeline);
+            }
+            self.send_input(at, beat);
         }
+    }
+
+    /// Sends the newest piece of a link's stream when ggrs adds to it, and every piece on a beat.
+    fn send_input(&mut self, at: usize, beat: bool) {
+        let receipt = self.links[at].outbox.receipt();
+        match receipt {
+            Some(frame) => self.tell_ggrs(at, Body::InputAck(frame)),
+            None if !beat => return,
+            None => {}
+        }
+        let link = &mut self.links[at];
+        let mut pieces = link.outbox.pieces();
+        if link.interrupted {
+            pieces.truncate(1);
+        } else if !beat {
+            pieces = Vec::from_iter(pieces.pop());
+        }
+        // An empty piece carries the acknowledgement alone.
+        if pieces.is_empty() && link.inbox.received != NULL_FRAME {
+            pieces.push((0, Vec::new()));
+        }
+        pieces.into_iter().for_each(|piece| self.send_bytes(at, GGRS, piece));
+    }
+
+    /// After a departure, sends a player the input of the ticks that this peer has confirmed and it has not.
+    fn send_confirmed_rows(&mut self, at: usize, timeline: &Timeline) {
+        let link = &self.links[at];
+        if link.is_player() && self.departure.and_then(Trouble::absentee).is_some_and(|peer| peer != link.peer) {
+            let frames = (link.confirmed..timeline.confirmed).take(WINDOW);
+            let rows: Vec<_> = frames.map_while(|frame| timeline.row(frame)).collect();
+            rows::split(link.confirmed, &rows).into_iter().for_each(|piece| self.send_bytes(at, CONFIRMED, piece));
+        }
+    }
+
+    fn send_note(&mut self, at: usize, note: Note) {
+        self.send_bytes(at, NOTE, (0, note.encode()));
+    }
+
+    fn send_bytes(&mut self, at: usize, magic: u16, piece: (Frame, Vec<u8>)) {
+        let inputs = Inputs::new(self.settings.players, self.terms.tag(), piece, self.links[at].inbox.received);
+        self.socket.send(at, &Packet { magic, body: Body::Input(inputs) });
     }
 
     /// Tells a peer that this is the last it will hear. If every copy is lost, it times out instead.
     pub fn say_goodbye(&mut self, at: usize, timeline: &Timeline, trouble: Option<Trouble>) {
         if !mem::replace(&mut self.links[at].gone, true) {
-            let note = Note { leaving: true, ..self.links[at].write(&self.terms, timeline, self.now, trouble) };
-            let message = Packet::note(note.encode()).to_message();
-            (0..3).for_each(|_| self.socket.send_to(&message, &at));
+            for _ in 0..3 {
+                let note = self.links[at].write(&self.terms, timeline, self.now, trouble);
+                self.send_note(at, Note { leaving: true, ..note });
+            }
         }
     }
 }

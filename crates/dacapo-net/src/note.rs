@@ -13,7 +13,7 @@ use crate::wire;
 const MARK: &[u8] = b"dacapo";
 
 /// Rises with any change to what goes over the wire. Every version starts a note with the mark and this.
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct Note {
@@ -23,6 +23,8 @@ pub struct Note {
     pub terms: Option<Terms>,
     /// Whether the sender has accepted the receiver's terms.
     pub accepted: bool,
+    /// The sender's newest frame that rests on no guess.
+    pub confirmed: Frame,
     /// The sender knows both sides to be equal after this many ticks, and after each before.
     pub agreed: Frame,
     /// The checksums of the sender's confirmed ticks that follow those.
@@ -43,6 +45,18 @@ pub enum Trouble {
     Desync(Frame, [Peer; 2]),
     Lost(Peer),
     Left(Peer),
+    /// The receiver is a spectator that is too far behind.
+    FellBehind,
+}
+
+impl Trouble {
+    /// The peer whose going ends the game, if that is the trouble.
+    pub fn absentee(self) -> Option<Peer> {
+        match self {
+            Self::Lost(peer) | Self::Left(peer) => Some(peer),
+            _ => None,
+        }
+    }
 }
 
 /// What must be equal for two peers to play.
@@ -72,6 +86,11 @@ impl Note {
 }
 
 impl Terms {
+    /// Tells this session's datagrams from late ones of the session before, between the same addresses.
+    pub fn tag(&self) -> i32 {
+        (self.checksum ^ (self.tick << 3) ^ self.players as u64) as i32
+    }
+
     /// The first way in which a peer's terms differ from these.
     pub fn difference(&self, theirs: &Self) -> Option<String> {
         let differ = |what: &str, show: fn(&Self) -> String| {

@@ -13,7 +13,7 @@ use ggrs::{Frame, GgrsError, GgrsEvent, Message, NonBlockingSocket, PlayerType, 
 use crate::input::Packed;
 use crate::setup::Settings;
 use crate::timeline::{Config, Timeline};
-use crate::{Error, Peer, Result};
+use crate::{Peer, Result};
 
 type Messages = Vec<(usize, Message)>;
 
@@ -52,7 +52,7 @@ pub enum Protocol {
     Spectator(Box<ggrs::SpectatorSession<Config>>),
 }
 
-/// ggrs must never drop a player by itself: see `guard`.
+/// ggrs must never drop a player by itself: it may then ask for a frame that it does not hold.
 const NEVER: Duration = Duration::from_secs(1 << 30);
 
 impl Protocol {
@@ -62,8 +62,9 @@ impl Protocol {
             .with_disconnect_timeout(NEVER)
             .with_disconnect_notify_delay(NEVER);
         let Peer::Player(number) = settings.me else {
-            // A spectator predicts nothing, but the window also sets how late an acknowledgement may be.
-            let builder = builder.with_max_prediction_window(64).with_catchup_speed(3)?;
+            // A spectator runs at triple speed while it has over a sixth of a second in hand.
+            let in_hand = ((1.0 / 6.0 / settings.delta).round() as usize).max(1);
+            let builder = builder.with_max_frames_behind(in_hand)?.with_catchup_speed(3)?;
             return Ok(Self::Spectator(Box::new(builder.start_spectator_session(0, mailbox))));
         };
         for (link, peer) in peers.iter().enumerate() {
@@ -137,11 +138,8 @@ impl Protocol {
                 timeline.confirmed = timeline.newest().min(ggrs.confirmed_frame() + 1);
             }
             Self::Spectator(ggrs) => {
-                match ggrs.advance_frame() {
-                    Ok(requests) => timeline.serve(world, requests)?,
-                    Err(GgrsError::SpectatorTooFarBehind) => return Err(Error::FellBehind),
-                    Err(_) => {}
-                }
+                // It fails only for want of input, as its link gives it no more than it has room for.
+                timeline.serve(world, ggrs.advance_frame().unwrap_or_default())?;
                 timeline.confirmed = timeline.newest();
             }
         }

@@ -12,6 +12,7 @@ use crate::driver::Driver;
 use crate::input::Packed;
 use crate::network::Network;
 use crate::note::Terms;
+use crate::socket::Socket;
 use crate::timeline::Timeline;
 use crate::{Error, NetInput, Peer, Setup};
 
@@ -101,7 +102,7 @@ impl<I: NetInput> Session<I> {
         let terms = Terms {
             players: settings.players,
             delta: settings.delta,
-            input_bytes: Packed::new(&I::default())?.len(),
+            input_bytes: Packed::new(&I::default(), None)?.len(),
             detect_desyncs: settings.detect_desyncs,
             registry: registry.fingerprint(),
             tick: world.tick(),
@@ -109,7 +110,9 @@ impl<I: NetInput> Session<I> {
         };
         let timeline =
             Timeline::new::<I>(world, schedule, settings.detect_desyncs.then_some(registry), settings.delta)?;
-        let driver = Driver::new(world, settings, timeline, Network::new(socket, peers, settings, terms))?;
+        let (peers, addresses) = peers.into_iter().unzip();
+        let network = Network::new(Socket::new(socket, addresses), peers, settings, terms);
+        let driver = Driver::new(world, settings, timeline, network)?;
         Ok(Self { driver, input: PhantomData })
     }
 
@@ -121,14 +124,15 @@ impl<I: NetInput> Session<I> {
     ///
     /// # Errors
     /// Any error ends the session. The world is put back to the tick of an [`Error::Desync`], and otherwise to
-    /// the last confirmed one.
+    /// the last confirmed one. After [`Error::Left`] or [`Error::Lost`], that is the same tick for all players
+    /// who remain and can reach each other.
     pub fn advance(
         &mut self,
         world: &mut World,
         elapsed: f32,
         mut input: impl FnMut(&World) -> I,
     ) -> Result<Status, Error> {
-        self.driver.advance(world, elapsed, &mut |world| Packed::new(&input(world)))
+        self.driver.advance(world, elapsed, &mut |world| Packed::new(&input(world), Some(world.tick())))
     }
 }
 
@@ -152,14 +156,14 @@ impl<I> Session<I> {
         self.driver.timeline.tick(self.driver.timeline.confirmed)
     }
 
-    /// The checksum of a confirmed tick that [`history`](Self::history) still holds. `None` also if desync
-    /// detection is off.
+    /// The checksum of a confirmed tick among the last 256. `None` also if desync detection is off.
     pub fn checksum(&self, tick: u64) -> Option<u64> {
         let Driver { timeline, settings, .. } = &self.driver;
         timeline.confirmed_checksum(timeline.frame_of(tick)?).filter(|_| settings.detect_desyncs)
     }
 
-    /// The last 256 ticks, with each player's input. Those after the confirmed tick rest on guesses.
+    /// The last ticks, with each player's input: 256, or fewer in a large world. Those after the confirmed tick
+    /// rest on guesses. See [`Setup::with_history`] and [`Setup::with_history_budget`].
     pub fn history(&self) -> &History {
         self.driver.timeline.history()
     }

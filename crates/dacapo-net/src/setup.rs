@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::timeline::{KEPT, Limits};
 use crate::{Error, Result};
 
 /// Someone who takes part in a session.
@@ -51,6 +52,19 @@ pub(crate) struct Settings {
     pub connect_timeout: Duration,
     pub detect_desyncs: bool,
     pub last_tick: Option<u64>,
+    pub history: Limits,
+}
+
+impl Settings {
+    /// How long to wait for a peer to run a tick: the timeout, unless a few ticks take longer than that.
+    pub fn patience(&self) -> Duration {
+        self.timeout.max(Duration::from_secs_f32(4.0 * self.delta))
+    }
+
+    /// How many ticks a spectator may be behind: those of a break as long as the timeout, and a round trip's.
+    pub fn spectator_lag(&self) -> i32 {
+        KEPT + (self.timeout.as_secs_f32() / self.delta).min(65_536.0) as i32
+    }
 }
 
 pub(crate) const MAX_INPUT_DELAY: usize = 15;
@@ -81,6 +95,7 @@ impl<A> Setup<A> {
             connect_timeout: Duration::from_secs(60),
             detect_desyncs: true,
             last_tick: None,
+            history: Limits::default(),
         };
         Self { peers, settings }
     }
@@ -126,6 +141,20 @@ impl<A> Setup<A> {
     /// Turns the checksum of each tick off or on. It is on by default. All peers must agree.
     pub fn with_desync_detection(mut self, on: bool) -> Self {
         self.settings.detect_desyncs = on;
+        self
+    }
+
+    /// Keeps at most this many ticks in the [history](crate::Session::history). The default is 256. Ticks that a
+    /// rollback or a desync may still need are kept regardless.
+    pub fn with_history(mut self, ticks: usize) -> Self {
+        self.settings.history.ticks = ticks;
+        self
+    }
+
+    /// Keeps at most this many bytes in the [history](crate::Session::history), as `History::bytes` counts them.
+    /// The default is 32 MiB. Ticks that a rollback or a desync may still need are kept regardless.
+    pub fn with_history_budget(mut self, bytes: usize) -> Self {
+        self.settings.history.bytes = bytes;
         self
     }
 

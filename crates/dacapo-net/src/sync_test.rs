@@ -74,7 +74,8 @@ impl SyncTest {
         while timeline.frame() <= timeline.last + self.check_distance as i32 + 1 {
             for player in 0..self.players {
                 let playing = timeline.frame() < timeline.last;
-                let input = if playing { Packed::new(&input(world, player))? } else { Packed::default() };
+                let input =
+                    if playing { Packed::new(&input(world, player), Some(world.tick()))? } else { Packed::default() };
                 ggrs.add_local_input(player, input).map_err(Error::setup)?;
             }
             match ggrs.advance_frame() {
@@ -84,6 +85,7 @@ impl SyncTest {
                 }
                 Err(error) => return Err(Error::setup(error)),
             }
+            timeline.trim(timeline.frame() - self.check_distance as i32);
         }
         Ok(())
     }

@@ -8,10 +8,33 @@ use dacapo::{History, Registry, Schedule, World};
 use ggrs::{Frame, GgrsRequest, PredictRepeatLast};
 
 use crate::input::Packed;
-use crate::{NetInput, Result};
+use crate::rows::Row;
+use crate::{NetInput, Result, wire};
 
-/// How many ticks are kept. The session waits rather than drop one that some player has yet to agree on.
+/// The most ticks that rollbacks and desyncs may need. The session waits rather than let more go unagreed.
 pub const KEPT: Frame = 256;
+
+/// How much of the past is kept.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The most snapshots, and the most bytes in them. Those that may still be needed are kept regardless.
+    pub ticks: usize,
+    pub bytes: usize,
+    /// The most frames whose checksum and input are kept.
+    pub records: Frame,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { ticks: KEPT as usize, bytes: 32 << 20, records: KEPT }
+    }
+}
+
+/// A frame's checksum, and each player's input that led to it.
+struct Record {
+    checksum: u64,
+    inputs: Vec<Packed>,
+}
 
 /// ggrs holds no state for us, only its checksum, and knows a peer by the number of its link.
 pub struct Config;
@@ -31,8 +54,9 @@ pub struct Timeline {
     delta: f32,
     history: History,
     first_tick: u64,
-    /// The checksums of the frames up to the world's.
-    checksums: VecDeque<u64>,
+    pub limits: Limits,
+    /// Of the frames up to the world's.
+    records: VecDeque<Record>,
     /// ggrs's frame. It runs on past `last`, which keeps input and corrections flowing; the world does not.
     frame: Frame,
     pub last: Frame,
@@ -54,16 +78,18 @@ impl Timeline {
             registry,
             queue_input: |world, player, input| world.queue_input(player, input.unpack::<I>()),
             delta,
-            history: History::new(KEPT as usize),
+            // With a budget it keeps count of its bytes. `trim` does the dropping.
+            history: History::with_budget(usize::MAX),
             first_tick: world.tick(),
-            checksums: VecDeque::new(),
+            limits: Limits::default(),
+            records: VecDeque::new(),
             frame: 0,
             // Short of where ggrs's frames overflow: over a year at 60 ticks a second.
             last: Frame::MAX - (1 << 20),
             confirmed: 0,
             rerun_ticks: 0,
         };
-        timeline.record(world)?;
+        timeline.record(world, Vec::new())?;
         Ok(timeline)
     }
 
@@ -74,39 +100,71 @@ impl Timeline {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     cell.save(frame, None, self.checksum(frame).map(u128::from));
                 }
-                GgrsRequest::LoadGameState { frame, .. } => {
-                    if frame < self.last {
-                        let undone = self.newest() - frame;
-                        self.seek(world, frame)?;
-                        self.checksums.truncate(self.checksums.len() - undone as usize);
-                        self.rerun_ticks += undone as u64;
-                    }
-                    self.frame = frame;
-                }
-                GgrsRequest::AdvanceFrame { inputs } => {
-                    if self.frame < self.last {
-                        for (player, (input, _)) in inputs.into_iter().enumerate() {
-                            (self.queue_input)(world, player, input);
-                        }
-                        self.schedule.run(world, self.delta)?;
-                        self.record(world)?;
-                    }
-                    self.frame += 1;
-                }
+                GgrsRequest::LoadGameState { frame, .. } => self.rerun_ticks += self.rewind(world, frame)?,
+                GgrsRequest::AdvanceFrame { inputs } => self.run(world, inputs.iter().map(|it| it.0).collect())?,
             }
         }
         Ok(())
     }
 
-    fn record(&mut self, world: &mut World) -> Result {
+    /// Goes back to a frame. Returns how many ticks that undid.
+    fn rewind(&mut self, world: &mut World, frame: Frame) -> Result<u64> {
+        let undone = (self.newest() - frame).max(0);
+        if undone > 0 {
+            self.seek(world, frame)?;
+            self.records.truncate(self.records.len() - undone as usize);
+        }
+        self.frame = frame;
+        Ok(undone as u64)
+    }
+
+    fn run(&mut self, world: &mut World, inputs: Vec<Packed>) -> Result {
+        if self.frame < self.last {
+            inputs.iter().enumerate().for_each(|(player, &input)| (self.queue_input)(world, player, input));
+            self.schedule.run(world, self.delta)?;
+            self.record(world, inputs)?;
+        }
+        self.frame += 1;
+        Ok(())
+    }
+
+    /// Undoes every guess, and runs the rows that another player has confirmed beyond that, from frame `first` on.
+    /// ggrs cannot go on afterwards.
+    pub fn run_confirmed(&mut self, world: &mut World, first: Frame, rows: &[Row]) -> Result {
+        if !(0..=self.confirmed).contains(&first) {
+            return Ok(());
+        }
+        for row in rows.iter().skip((self.confirmed - first) as usize).take((self.last - self.confirmed) as usize) {
+            self.rewind(world, self.confirmed)?;
+            self.run(world, row.chunks(Packed::SIZE).filter_map(wire::decode).collect())?;
+            self.confirmed += 1;
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, world: &mut World, inputs: Vec<Packed>) -> Result {
         self.history.record(world)?;
         let checksum =
             self.registry.as_ref().map_or(Ok(0), |registry| registry.checksum(world)).map_err(dacapo::Error::from)?;
-        if self.checksums.len() == KEPT as usize {
-            self.checksums.pop_front();
+        if self.records.len() == self.limits.records as usize {
+            self.records.pop_front();
         }
-        self.checksums.push_back(checksum);
+        self.records.push_back(Record { checksum, inputs });
         Ok(())
+    }
+
+    /// Drops the oldest snapshots until the rest are within the limits, but none from frame `needed` on.
+    pub fn trim(&mut self, needed: Frame) {
+        let Limits { ticks, bytes, .. } = self.limits;
+        while self.oldest() < needed.min(self.newest()) && (self.history.len() > ticks || self.history.bytes() > bytes)
+        {
+            self.history.drop_before(self.tick(self.oldest() + 1));
+        }
+    }
+
+    /// The oldest frame that has a snapshot.
+    pub fn oldest(&self) -> Frame {
+        self.history.ticks().and_then(|ticks| self.frame_of(*ticks.start())).expect("a frame is always held")
     }
 
     pub fn seek(&self, world: &mut World, frame: Frame) -> Result {
@@ -134,9 +192,18 @@ impl Timeline {
         &self.history
     }
 
-    fn checksum(&self, frame: Frame) -> Option<u64> {
+    fn record_of(&self, frame: Frame) -> Option<&Record> {
         let age = usize::try_from(self.newest().checked_sub(frame)?).ok()?;
-        self.checksums.iter().nth_back(age).copied()
+        self.records.iter().nth_back(age)
+    }
+
+    fn checksum(&self, frame: Frame) -> Option<u64> {
+        Some(self.record_of(frame)?.checksum)
+    }
+
+    /// Every player's input in a frame, which led to the next.
+    pub fn row(&self, frame: Frame) -> Option<Row> {
+        Some(self.record_of(frame + 1)?.inputs.iter().flat_map(wire::encode).collect())
     }
 
     /// The checksum of a frame that is confirmed and still kept.

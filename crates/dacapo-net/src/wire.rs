@@ -8,12 +8,14 @@ use ggrs::{Frame, Message};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Above the worst case: 129 ticks of four players' input that does not compress, on its way to a spectator.
+/// The largest datagram that is read. A session sends none over 1,200 bytes.
 pub const MAX_DATAGRAM: usize = 32 * 1024;
 
-/// ggrs's messages go out under this number instead of its random one, and come in under no other.
+/// The magic number of ggrs's handshake, instead of its random one, and of a [stream](crate::stream) of input.
 pub const GGRS: u16 = 0xdaca;
 pub const NOTE: u16 = 0;
+/// Every player's input for confirmed ticks, which those who remain send each other when a player has gone.
+pub const CONFIRMED: u16 = 0xdacb;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Packet {
@@ -33,9 +35,10 @@ pub enum Body {
     KeepAlive,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Inputs {
-    /// For each player: whether it has disconnected, and its last frame.
+    /// To ggrs, whether each player has disconnected, and its last frame. On the network the frames hold the
+    /// session's [tag](crate::note::Terms::tag) instead.
     pub players: Vec<(bool, Frame)>,
     pub disconnect: bool,
     pub first: Frame,
@@ -43,13 +46,23 @@ pub struct Inputs {
     pub bytes: Vec<u8>,
 }
 
+impl Inputs {
+    pub fn new(players: usize, tag: i32, (first, bytes): (Frame, Vec<u8>), ack: Frame) -> Self {
+        Self { players: vec![(false, tag); players], disconnect: false, first, ack, bytes }
+    }
+
+    pub fn tag(&self) -> Option<i32> {
+        Some(self.players.first()?.1)
+    }
+}
+
 impl Packet {
     pub fn of(message: &Message) -> Option<Self> {
         decode(&encode(message))
     }
 
-    pub fn note(bytes: Vec<u8>) -> Self {
-        Self { magic: NOTE, body: Body::Input(Inputs { bytes, ..Inputs::default() }) }
+    pub fn ggrs(body: Body) -> Self {
+        Self { magic: GGRS, body }
     }
 
     pub fn to_message(&self) -> Message {

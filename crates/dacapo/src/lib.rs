@@ -6,8 +6,12 @@
 //! - A [`World`] holds entities, their [`Component`]s, and [`Resource`]s.
 //! - A system is a function that takes [`Query`]s and other [`SystemParam`]s. A [`Schedule`] runs systems to
 //!   advance the world by a tick, and a [`View`] runs those that draw it.
+//! - An [`Observer`] is a system that runs when an event is triggered, or a component comes or goes.
+//! - An [`App`] puts plugins together into a [`Game`], whatever order they come in.
 //! - A [`History`] records ticks and rewinds to them.
+//! - A [`mirror`] keeps an engine's scene in step with a world, through rollbacks and loads.
 //! - With the `serde` feature, a `Registry` names types for the saves, scenes, checksums, replays and deltas in `data`.
+//!   With `dynamic`, types, queries and systems can also be made at run time.
 //!
 //! ```
 //! use dacapo::prelude::*;
@@ -32,54 +36,57 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `parallel` | on | Threads for schedules and `par_for_each`, through rayon. Results are the same without it |
-//! | `serde` | on | `Registry` and the `data` module |
+//! | `serde` | on | `Registry`, and the `data` and `dynamic` modules |
+//! | `rand_core` | on | `rand_core`'s traits for [`Random`], so that `rand`'s distributions work |
 //! | `tracing` | off | A span for each tick and each system |
+//! | `watch` | off | `data::FileWatcher`, for hot reload, through notify |
 //!
 //! Whatever these pages do not show is not part of the API, and may change in any release. That includes the
 //! hidden items of traits such as [`Component`] and [`QueryData`]: implement those only by deriving them.
 
+mod app;
+mod base;
+mod column;
 mod component;
 #[cfg(feature = "serde")]
 pub mod data;
-mod entity;
-mod error;
+#[cfg(feature = "serde")]
+pub mod dynamic;
+mod erased;
 mod event;
 mod history;
-mod intern;
 #[cfg(all(doctest, feature = "serde"))]
 mod manual;
+pub mod mirror;
 #[cfg(doctest)]
 mod misuse;
 mod query;
 mod relation;
-mod sort;
-mod storage;
+mod store;
 mod system;
-mod time;
-mod tuples;
-mod vector;
 mod world;
 
-pub use component::{Bundle, Component, Cosmetic, Disabled, HeapSize, Name, Relation, Resource};
-pub use dacapo_derive::{Bundle, Component, Event, QueryData, Relation, Resource, SystemParam};
+pub use app::{App, Game, Order, Plugin};
+pub use base::{Entity, Error, ErrorKind, Random, Result};
+pub use component::{Component, Cosmetic, Edge, Edges, HeapSize, Inactive, Name, Relation, Resource};
+pub use dacapo_derive::{Bundle, Component, Edge, Event, QueryData, Relation, Resource, SystemParam};
 #[cfg(feature = "serde")]
 pub use data::registry::Registry;
-pub use entity::Entity;
-pub use error::{Error, ErrorKind, Result};
-pub use event::{Event, Removed, Retention};
-pub use history::{History, PagedVec, Snapshot};
+pub use event::{Event, Removed, Retention, Time};
+pub use history::{Confirmed, History, PagedVec, Predicted, Snapshot};
 pub use query::{
     Added, Changed, ChunkData, EntityChunk, Has, IncludeDisabled, Iter, IterMut, Mut, Or, ParOutput, Query, QueryData,
-    QueryFilter, ReadOnlyQueryData, Toggle, With, Without,
+    QueryFilter, ReadOnlyQueryData, Targets, Toggle, Up, Via, With, Without,
 };
-pub use relation::{ChildOf, Relations, Tree};
+pub use relation::{ChildOf, Graph, Relations, Tree};
+pub use store::{Bundle, Disabled};
 pub use system::{
-    Button, Condition, DespawnOnExit, EventReader, EventWriter, FixedStep, Group, Index, Input, IntoSystem, Latch,
-    LocalSystem, ParamSet, Paused, Res, ResMut, Restored, Schedule, State, System, SystemInfo, SystemOutput,
-    SystemParam, Threading, Transitions, View, in_state, not, rebuild,
+    Button, Cache, CacheSource, Cached, Condition, DespawnOnExit, EventReader, EventWriter, FixedStep, Group, Index,
+    Input, IntoObserver, IntoSystem, Latch, LocalSystem, Observable, Observer, On, ParamSet, Paused, PlayerCommands,
+    Res, ResChanged, ResMut, Restored, Roster, Schedule, State, System, SystemInfo, SystemOutput, SystemParam,
+    Threading, Transitions, View, in_state, lifecycle, not, rebuild, rebuild_resource,
 };
-pub use time::Time;
-pub use world::{Commands, ComponentInfo, EntityRef, Hook, ParCommands, ViewCommands, World};
+pub use world::{AnyBundle, Commands, ComponentInfo, EntityRef, Hook, ParCommands, ViewCommands, World};
 
 /// What most programs need: `use dacapo::prelude::*`.
 ///
@@ -99,10 +106,12 @@ pub mod prelude {
 /// What the derives and this project's own crates need. It is not part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::component::{Memo, NotDetected, Parts, Probe, Spec, StateValue};
+    pub use crate::base::use_vector_path;
+    pub use crate::component::{NotDetected, Probe, Spec, StateValue, TypeCache};
     #[cfg(feature = "serde")]
     pub use crate::data::private::*;
-    pub use crate::query::{Raw, RawRef};
-    pub use crate::system::{ParamStruct, Rebuilt};
-    pub use crate::vector::use_vector_path;
+    pub use crate::history::{Confirmation, fork_later};
+    pub use crate::query::{Raw, RawRef, on_all_cores};
+    pub use crate::store::Parts;
+    pub use crate::system::{ParamStruct, Rebuilt, RebuiltResource};
 }

@@ -10,9 +10,14 @@ macro_rules! pages {
 pages! {
     coming_from: "docs/coming-from.md",
     determinism: "docs/determinism.md",
+    edges: "docs/edges.md",
+    engines: "docs/engines.md",
     events: "docs/events.md",
     formats: "docs/formats.md",
+    joins: "docs/joins.md",
+    observers: "docs/observers.md",
     outside_state: "docs/outside-state.md",
+    plugins: "docs/plugins.md",
     queries: "docs/queries.md",
     readme: "README.md",
     relations: "docs/relations.md",
@@ -21,5 +26,7 @@ pages! {
     saves: "docs/saves.md",
     scenes: "docs/scenes.md",
     schedules: "docs/schedules.md",
+    schemas: "docs/schemas.md",
+    tuning: "docs/tuning.md",
     world: "docs/world.md",
 }

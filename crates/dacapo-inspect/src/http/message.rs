@@ -57,6 +57,14 @@ impl Request {
         self.text(key).map(|text| text.parse().map_err(|_| wrong(text))).transpose()
     }
 
+    /// A JSON pointer, where the empty one, which is the default, is the whole value.
+    pub fn pointer(&self, key: &str) -> Result<&str, Refusal> {
+        match self.text(key).unwrap_or_default() {
+            field if field.is_empty() || field.starts_with('/') => Ok(field),
+            field => Err(Refusal::bad_request(format!("`{key}` must be a JSON pointer, such as /x, not {field:?}"))),
+        }
+    }
+
     /// `None` if the body is empty.
     pub fn json(&self) -> Result<Option<Value>, Refusal> {
         let parsed = (!self.body.is_empty()).then(|| serde_json::from_slice(&self.body));

@@ -16,14 +16,6 @@ pub(super) fn limit(request: &Request) -> Result<usize> {
     }
 }
 
-/// The `field` of a route about a value: a JSON pointer, where the empty one is the whole value.
-pub(super) fn pointer(request: &Request) -> Result<&str> {
-    match request.text("field").unwrap_or_default() {
-        field if field.is_empty() || field.starts_with('/') => Ok(field),
-        field => Err(Refusal::bad_request(format!("`field` must be a JSON pointer, such as /x, not {field:?}"))),
-    }
-}
-
 pub(super) fn no_field(owner: Owner<'_>, pointer: &str) -> Refusal {
     let (Owner::Component(_, name) | Owner::Resource(name)) = owner;
     Refusal::not_found(format!("{name} has no field at {pointer:?}"))
@@ -99,16 +91,16 @@ impl Context<'_> {
                 None => return Err(Refusal::not_found(format!("the state at tick {tick} does not hold it"))),
             },
         };
-        let pointer = pointer(request)?;
+        let pointer = request.pointer("field")?;
         value.pointer_mut(pointer).map(Value::take).ok_or_else(|| no_field(owner, pointer))
     }
 
-    fn label(&self, entity: Entity) -> Value {
+    pub(super) fn label(&self, entity: Entity) -> Value {
         json!({ "id": entity.to_string(), "name": self.world.get::<Name>(entity).map(Name::as_str) })
     }
 
     /// Sorted by registered name, or Rust's where there is none.
-    fn components(&self, entity: Entity) -> Result<Vec<(&str, ComponentInfo)>> {
+    pub(super) fn components(&self, entity: Entity) -> Result<Vec<(&str, ComponentInfo)>> {
         let parts = self.world.entity(entity)?.components();
         let mut parts: Vec<_> = parts.map(|part| (self.registry.name_of(part).unwrap_or(part.name()), part)).collect();
         parts.sort_by_key(|part| part.0);

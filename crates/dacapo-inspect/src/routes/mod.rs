@@ -1,10 +1,15 @@
 //! Version 1 of the JSON routes. They run on the game's thread.
 
 mod changes;
+mod edges;
 mod edit;
 mod entities;
+mod events;
+mod find;
+mod map;
 mod past;
 mod program;
+mod undo;
 
 use dacapo::__private::inspection::parse_entity;
 use dacapo::data::{DataError, DataErrorKind};
@@ -13,17 +18,30 @@ use hyper::StatusCode;
 use serde_json::Value;
 
 use crate::http::{Answer, Refusal, Request};
+use find::Watches;
+use undo::Undo;
 
 type Result<T = Value, E = Refusal> = std::result::Result<T, E>;
 
 /// What the inspector remembers between requests.
+#[derive(Default)]
 pub(crate) struct Controls {
     pub title: String,
     pub paused: bool,
     /// How many edits have been made through the routes.
     pub edits: u64,
+    pub undo: Undo,
     /// Why the last tick could not be recorded.
     pub history_error: Option<String>,
+    pub watches: Watches,
+    pub note: Option<Note>,
+}
+
+/// Why the game was paused. It stays until the game runs again.
+pub(crate) struct Note {
+    /// `None` until the world is next at hand.
+    pub tick: Option<u64>,
+    pub text: String,
 }
 
 /// All that a route may use.
@@ -56,9 +74,16 @@ impl Context<'_> {
             ("POST", [verb @ ("pause" | "play")]) => bare().map(|()| self.set_paused(*verb == "pause")),
             ("POST", ["step"]) => return bare().map(|()| self.set_paused(true)).map(|_| None),
             ("POST", ["seek"]) => self.seek(request),
+            ("POST", ["undo"]) => bare().and_then(|()| self.undo()),
             ("GET", ["changes"]) => self.changes(request),
+            ("GET", ["changes", "counts"]) => self.change_counts(request),
+            ("GET", ["events"]) => self.events(request),
+            ("GET", ["map"]) => self.map(request),
+            ("GET", ["map", "fields"]) => bare().and_then(|()| self.map_fields()),
+            ("DELETE", ["watches", id]) => bare().and_then(|()| self.unwatch(id)),
             ("GET", ["entities"]) => self.entities(request),
             ("GET", ["entities", id]) => bare().and_then(|()| self.entity(self.find(id)?)),
+            ("GET", ["entities", id, "edges"]) => self.edges(request, self.find(id)?),
             ("DELETE", ["entities", id]) => bare().and_then(|()| self.despawn(self.find(id)?)),
             ("GET", ["resources"]) => bare().map(|()| self.resources()),
             (_, ["entities", id, "components", name, rest @ ..]) => {
@@ -75,6 +100,8 @@ impl Context<'_> {
             ("GET", [], _) => self.value(request, owner),
             ("GET", ["plot"], _) => self.plot(request, owner),
             ("GET", ["writers"], _) => self.writers(request, owner),
+            ("GET", ["find"], _) => self.find_tick(request, owner),
+            ("POST", ["watch"], _) => self.watch(request, owner),
             ("PUT", [], _) => self.set(request, owner),
             ("POST", [], _) => self.add(request, owner),
             ("DELETE", [], _) => self.remove(request, owner),

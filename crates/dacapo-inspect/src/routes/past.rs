@@ -1,11 +1,13 @@
 //! One value through time: its plot, and the systems that wrote it.
 
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+
 use dacapo::__private::inspection::{self, Held, Past};
 use dacapo::{ErrorKind, World};
 use serde_json::{Value, json};
 
 use super::changes::change;
-use super::entities::{no_field, pointer};
+use super::entities::no_field;
 use super::{Context, Owner, Result};
 use crate::http::{Refusal, Request};
 
@@ -14,7 +16,7 @@ const SAMPLES: u64 = 1000;
 /// Each sample reads a whole value, so a large value gets only as many as have this many parts together.
 const PARTS: u64 = 50_000;
 
-fn parts(value: &Value) -> u64 {
+pub(super) fn parts(value: &Value) -> u64 {
     1 + match value {
         Value::Array(items) => items.iter().map(parts).sum(),
         Value::Object(members) => members.values().map(parts).sum(),
@@ -56,7 +58,7 @@ impl Context<'_> {
             }
         }
 
-        let (pointer, mut owned, mut found) = (pointer(request)?, false, false);
+        let (pointer, mut owned, mut found) = (request.pointer("field")?, false, false);
         let values = ticks.iter().map(|&tick| {
             let held = owner.held_in(self.past(tick)?)?;
             let field = held.as_ref().and_then(|held| held.value.pointer(pointer));
@@ -88,19 +90,37 @@ impl Context<'_> {
         Ok(json!({ "tick": tick, "systems": systems, "outside": change(end.as_ref(), recorded.as_ref()) }))
     }
 
-    /// Each system's change to the value, and the value in the end.
+    /// Each system's and observer's change to the value, and the value in the end.
     fn rerun(&self, fork: &mut World, delta: f32, owner: Owner<'_>) -> dacapo::Result<(Vec<Value>, Option<Held>)> {
-        let (mut systems, mut value) = (Vec::new(), owner.held(fork, self.registry));
+        let (entity, name) = match owner {
+            Owner::Component(entity, name) => (Some(entity), name.to_owned()),
+            Owner::Resource(name) => (None, name.to_owned()),
+        };
+        let (registry, (sender, changes)) = (self.registry.clone(), mpsc::channel());
+        let value = Arc::new(Mutex::new(owner.held(fork, self.registry)));
+        let last = value.clone();
+        let note = Arc::new(move |observer: Option<&str>, fork: &World| {
+            let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+            let Ok(before) = &*last else { return };
+            let owner = entity.map_or(Owner::Resource(&name), |entity| Owner::Component(entity, &name));
+            let after = owner.held(fork, &registry);
+            if let Some(mut change) = after.as_ref().ok().and_then(|after| change(before.as_ref(), after.as_ref())) {
+                observer.into_iter().for_each(|observer| change["observer"] = observer.into());
+                _ = sender.send(change);
+            }
+            *last = after;
+        });
+        let (tracer, mut systems) = (note.clone(), Vec::new());
+        inspection::trace_observers(fork, move |observer, fork| tracer(observer, fork));
         // A copy of the schedule, so that the times of the real tick stay.
         self.schedule.clone().run_observed(fork, delta, |system, fork| {
-            let Ok(before) = &value else { return };
-            let after = owner.held(fork, self.registry);
-            if let Some(mut change) = after.as_ref().ok().and_then(|after| change(before.as_ref(), after.as_ref())) {
+            note(None, fork);
+            for mut change in changes.try_iter() {
                 change["system"] = system.into();
                 systems.push(change);
             }
-            value = after;
         })?;
+        let value = std::mem::replace(&mut *value.lock().unwrap_or_else(PoisonError::into_inner), Ok(None));
         Ok((systems, value?))
     }
 }

@@ -16,13 +16,17 @@ impl Context<'_> {
             "paused": self.controls.paused,
             "entities": self.world.len(),
             "edits": self.controls.edits,
+            "undo": self.controls.undo.tick(),
             "history": self.history.ticks().map(history),
             "history_error": self.controls.history_error,
+            "note": self.controls.note.as_ref().map(|note| json!({ "tick": note.tick, "text": note.text })),
+            "watches": self.controls.watches.to_json(),
         })
     }
 
     pub(super) fn set_paused(&mut self, paused: bool) -> Value {
         self.controls.paused = paused;
+        self.controls.note.take_if(|_| !paused);
         self.status()
     }
 
@@ -43,6 +47,7 @@ impl Context<'_> {
         json!({
             "components": Value::from_iter(self.registry.components()),
             "resources": Value::from_iter(self.registry.resources()),
+            "events": Value::from_iter(self.registry.events()),
         })
     }
 

@@ -174,6 +174,34 @@ fn writers_include_commands() {
 }
 
 #[test]
+fn writers_name_observers_for_their_writes_and_their_commands() {
+    use dacapo::{Observer, On};
+
+    #[derive(Event, Clone)]
+    struct Gust;
+
+    let mut game = Game::new();
+    let ship = game.ship;
+    let push = |gust: On<Gust>, mut all: Query<&mut Position>| all.get_mut(gust.entity()).unwrap().x += 1.0;
+    let sink = |gust: On<Gust>, mut commands: Commands| commands.despawn(gust.entity());
+    for observer in
+        [Observer::new(sink).named("sink"), Observer::new(|_: On<Gust>| {}), Observer::new(push).named("push")]
+    {
+        game.world.observe(observer).unwrap();
+    }
+    let blow = move |mut all: Query<&mut Position>, mut commands: Commands| {
+        all.for_each(|position| position.y += 1.0);
+        commands.trigger_on(ship, Gust);
+    };
+    game.schedule = Schedule::new().with(blow.named("blow"));
+    game.play(1);
+    let writers = &game.get(WRITERS)["systems"];
+    assert_eq!(each(writers, "system"), json!(["blow", "blow", "blow"]));
+    assert_eq!(each(writers, "observer"), json!([null, "push", "sink"]));
+    assert_eq!(each(writers, "change"), json!(["changed", "changed", "removed"]));
+}
+
+#[test]
 fn edit_is_told_apart_from_the_systems_and_the_next_tick_can_still_be_run_again() {
     let mut game = Game::new();
     game.play(2);

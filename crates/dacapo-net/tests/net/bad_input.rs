@@ -1,5 +1,6 @@
 //! Datagrams that no sound peer sends. All of them go to sessions and sockets that these tests make.
 
+use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 use dacapo_net::{Message, NonBlockingSocket, UdpSocket};
@@ -21,9 +22,22 @@ fn message(kind: u32, fields: impl serde::Serialize) -> Message {
     bincode::deserialize(&bytes((MAGIC, kind, fields))).unwrap()
 }
 
+/// Input with the tag of the session that `table` starts, so that it is not dropped for that alone.
 fn inputs(first: i32, coded: Vec<u8>) -> Message {
-    message(INPUT, (vec![(false, -1); 2], false, first, -1, coded))
+    message(INPUT, (vec![(false, *TAG); 2], false, first, -1, coded))
 }
+
+/// From the session's first note.
+static TAG: LazyLock<i32> = LazyLock::new(|| {
+    let (sender, sent) = mpsc::channel();
+    let spy = move |_, _, it: &Message| {
+        sender.send(bytes(it)).unwrap();
+        Vec::new()
+    };
+    table(Box::new(spy)).run(0.1);
+    let note = sent.try_iter().find(|bytes| bytes.starts_with(&[0, 0])).unwrap();
+    i32::from_le_bytes(note[15..19].try_into().unwrap())
+});
 
 /// Frames of one player's default input: its length of 33, then a run of 34 zeros.
 fn frames(count: usize) -> Vec<u8> {
@@ -52,12 +66,13 @@ fn messages_that_would_break_ggrs_are_dropped() {
         ("a run's length cut short", inputs(0, vec![0x80])),
         ("a run past the end", inputs(0, vec![100, 1])),
         ("frames of no bytes", inputs(0, vec![0x91, 0x03])),
-        ("too many frames", inputs(0, frames(200))),
+        ("too many frames", inputs(0, frames(300))),
         ("a far frame", inputs(1000, frames(1))),
         ("the last frame", inputs(i32::MAX, frames(2))),
-        ("a disconnect", message(INPUT, (vec![(false, -1); 2], true, 0, -1, frames(1)))),
-        ("a claimed disconnect", message(INPUT, (vec![(true, -1); 2], false, 0, -1, frames(1)))),
-        ("an acknowledgement of the future", message(ACK, i32::MAX)),
+        ("a disconnect", message(INPUT, (vec![(false, *TAG); 2], true, 0, -1, frames(1)))),
+        ("a claimed disconnect", message(INPUT, (vec![(true, *TAG); 2], false, 0, -1, frames(1)))),
+        ("an acknowledgement of the future", message(INPUT, (vec![(false, *TAG); 2], false, 0, 5000, frames(0)))),
+        ("the same, as ggrs words it", message(ACK, i32::MAX)),
         ("an ancient ping", message(5, 0_u128)),
         ("a checksum", message(6, (0_u128, i32::MIN))),
     ];
@@ -95,10 +110,8 @@ fn a_player_that_never_acknowledges_is_named() {
     table.run(1.0);
     table.link.wires().meddler = Some(Box::new(|from, _, good| {
         let mut bytes = bytes(good);
-        match from {
-            1 if is_ggrs(good, ACK) => return Vec::new(),
-            1 if is_ggrs(good, INPUT) => bytes[29..33].fill(0xff),
-            _ => {}
+        if from == 1 && is_ggrs(good, INPUT) {
+            bytes[29..33].fill(0xff);
         }
         vec![bincode::deserialize(&bytes).unwrap()]
     }));

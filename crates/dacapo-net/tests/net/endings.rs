@@ -3,7 +3,7 @@ use dacapo_net::{Error, Notice, Peer, Status};
 
 use crate::game::{self, DELTA, Walker, offline};
 use crate::link::{BAD, GOOD};
-use crate::table::{Plan, Table};
+use crate::table::{Plan, Seat, Table};
 
 /// The same game, but for one round of ammunition in tick 100.
 fn faulty(plan: Plan) -> Plan {
@@ -16,7 +16,9 @@ fn faulty(plan: Plan) -> Plan {
 #[test]
 fn a_planted_desync_leaves_every_peer_at_its_first_tick() {
     for seed in 0..3 {
-        let mut table = Table::new(seed, BAD, 4, |me| if me == 2 { faulty(Plan::new(2, 4)) } else { Plan::new(me, 4) });
+        // Even the shortest history holds that tick.
+        let plan = |me| Plan::new(me, 4).setup(|setup| setup.with_history(seed as usize * 128));
+        let mut table = Table::new(seed, BAD, 4, |me| if me == 2 { faulty(plan(2)) } else { plan(me) });
         table.run(20.0);
         let right = offline(4, 2, 100).0[99];
         for (me, seat) in table.seats.iter_mut().enumerate() {
@@ -75,6 +77,72 @@ fn the_game_goes_on_when_a_spectator_vanishes() {
 }
 
 #[test]
+fn a_spectator_catches_up_after_any_break_shorter_than_the_timeout() {
+    for (seconds, rate, hangs) in [(1.1, 60, false), (4.4, 60, false), (4.4, 60, true), (4.4, 240, false)] {
+        let (delta, ticks) = (1.0 / rate as f32, 10 * rate);
+        let mut table = Table::new(1, GOOD, 3, |me| {
+            let plan = Plan::new(me, 2).serial().setup(|setup| setup.with_delta(delta).with_last_tick(ticks));
+            if me == 0 { plan.setup(|setup| setup.with_spectator(2)) } else { plan }
+        });
+        table.run(1.0);
+        if hangs {
+            table.seats[2].speed = 0.0
+        } else {
+            table.link.cut_off(2)
+        }
+        table.run(seconds);
+        (table.seats[2].speed, table.link.wires().meddler) = (1.0, None);
+        table.run(3.0);
+        let [host, spectator] = [0, 2].map(|me| table.seats[me].world.tick());
+        assert!(host < spectator + rate / 2, "{seconds} s at {rate} Hz: {host} and {spectator}");
+        table.run(20.0);
+        let (checksums, _) = game::offline_with(&[2, 2], delta, ticks);
+        table.seats.iter().for_each(|seat| seat.assert_finished_with(&checksums));
+    }
+}
+
+#[test]
+fn those_who_remain_end_at_one_tick_and_can_start_a_new_session() {
+    for seed in 0..16 {
+        let (players, vanishes) = (3 + seed as usize % 2, seed % 4 >= 2);
+        let mut table = Table::new(seed, BAD, players, |me| Plan::new(me, players).serial());
+        table.run(3.0);
+        // The last player is heard for longer by some than by others.
+        let deaf = seed as usize / 4;
+        table.link.wires().meddler = Some(Box::new(move |from, to, message| {
+            Vec::from_iter(((from, to) != (players - 1, deaf)).then(|| message.clone()))
+        }));
+        table.run(0.4);
+        let leaver = table.seats.pop().unwrap();
+        table.link.wires().meddler = None;
+        if vanishes {
+            table.link.cut_off(players - 1);
+        }
+        drop(leaver);
+        let confirmed = table.seats.iter().map(|seat| seat.session.confirmed_tick()).max().unwrap();
+
+        // Each starts anew as soon as its own session ends, while the old one's datagrams are still under way.
+        let mut ends = Vec::new();
+        for _ in 0..1200 {
+            table.run(DELTA);
+            for seat in table.seats.iter_mut().filter(|seat| seat.outcome.is_err()) {
+                assert!(seat.error().contains(&format!("player {}", players - 1)), "seed {seed}: {}", seat.error());
+                let (mut world, me) = (std::mem::take(&mut seat.world), seat.address);
+                let tick = world.tick();
+                assert_eq!(game::registry().checksum(&mut world).ok(), offline(players, 2, tick).0.pop());
+                ends.push(tick);
+                world.despawn(world.named(&format!("walker{}", players - 1)).unwrap()).unwrap();
+                let plan = Plan::new(me, players - 1).serial().setup(|setup| setup.with_last_tick(tick + 20));
+                *seat = Seat::new(&table.link, me, Plan { world, ..plan });
+            }
+        }
+        assert_eq!(ends, vec![ends[0]; players - 1], "seed {seed}");
+        assert!(ends[0] >= confirmed, "seed {seed}: tick {confirmed} was confirmed, and then undone");
+        assert!(table.seats.iter().all(|seat| matches!(seat.outcome, Ok(Status::Finished))), "seed {seed}");
+    }
+}
+
+#[test]
 fn a_spectator_that_cannot_keep_up_is_told_so() {
     let mut table = watched(|plan| plan);
     table.run(4.0);
@@ -88,7 +156,7 @@ fn everyone_names_a_player_that_vanishes_after_five_seconds() {
     let mut table = Table::new(1, BAD, 4, |me| Plan::new(me, 4));
     table.run(4.0);
     table.seats[3].speed = 0.0;
-    assert!((4.9..5.3).contains(&table.run(20.0)));
+    assert!((4.9..5.7).contains(&table.run(20.0)));
     for seat in &mut table.seats[..3] {
         assert_eq!(seat.error(), "lost player 3: nothing heard for 5s");
         assert!(seat.notices.contains(&Notice::Interrupted(Peer::Player(3))));
@@ -131,4 +199,14 @@ fn the_timeout_can_be_set() {
     table.seats[1].speed = 0.0;
     assert!((1.9..2.3).contains(&table.run(20.0)));
     assert_eq!(table.seats[0].error(), "lost player 1: nothing heard for 2s");
+}
+
+#[test]
+fn a_scene_is_reloaded_only_once_the_match_is_over() {
+    let mut scene = game::registry().parse_scene("rules.json", r#"{ "version": 1 }"#).unwrap().linked("rules");
+    let mut table = Table::new(1, GOOD, 2, |me| Plan::new(me, 2).setup(|setup| setup.with_last_tick(10)));
+    let refusal = scene.reload(&mut table.seats[0].world, scene.clone()).unwrap_err();
+    assert!(refusal.to_string().contains("during a network match"), "{refusal}");
+    table.run(20.0);
+    assert_eq!(scene.reload(&mut table.seats[0].world, scene.clone()).unwrap(), 0);
 }

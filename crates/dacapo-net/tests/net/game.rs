@@ -84,13 +84,19 @@ pub fn script(player: usize, nth: u64) -> Move {
 
 /// Plays the script with no session and no history. Returns the checksums from tick 1 on, and the shots.
 pub fn offline(players: usize, delay: u64, ticks: u64) -> (Vec<u64>, Vec<Shot>) {
-    let (mut world, schedule, registry) = (world(players), schedule(), registry());
+    offline_with(&vec![delay; players], DELTA, ticks)
+}
+
+/// The same, with an input delay for each player and any length of tick.
+pub fn offline_with(delays: &[u64], delta: f32, ticks: u64) -> (Vec<u64>, Vec<Shot>) {
+    let (mut world, registry) = (world(delays.len()), registry());
+    let schedule = schedule().with_threading(dacapo::Threading::Never);
     let (mut checksums, mut shots) = (Vec::new(), Vec::new());
     for tick in 0..ticks {
-        for player in 0..players {
+        for (player, &delay) in delays.iter().enumerate() {
             world.queue_input(player, tick.checked_sub(delay).map_or(Move::Rest, |nth| script(player, nth)));
         }
-        schedule.run(&mut world, DELTA).unwrap();
+        schedule.run(&mut world, delta).unwrap();
         checksums.push(registry.checksum(&mut world).unwrap());
         shots.extend(world.events::<Shot>().filter(|event| event.0 == tick + 1).map(|event| *event.1));
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use dacapo_net::{Message, NonBlockingSocket};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Quality {
     /// Seconds one way, and how far either side of that a datagram may arrive.
     pub delay: f32,
@@ -25,6 +25,8 @@ pub struct Wires {
     pub sent: u64,
     pub lost: u64,
     pub reordered: u64,
+    /// The bytes in the largest datagram.
+    pub largest: u64,
     /// For each sender and receiver: a generator, so that no result depends on the order in which ggrs goes
     /// through its peers, and the latest arrival so far.
     pairs: Vec<(fastrand::Rng, f64)>,
@@ -42,12 +44,19 @@ impl Link {
         let mut rng = fastrand::Rng::with_seed(seed);
         let pairs = (0..ADDRESSES * ADDRESSES).map(|_| (rng.fork(), 0.0)).collect();
         let flying = Default::default();
-        let wires = Wires { now: 0.0, quality, meddler: None, sent: 0, lost: 0, reordered: 0, pairs, flying };
+        let wires =
+            Wires { now: 0.0, quality, meddler: None, sent: 0, lost: 0, reordered: 0, largest: 0, pairs, flying };
         Self(Arc::new(Mutex::new(wires)))
     }
 
     pub fn wires(&self) -> MutexGuard<'_, Wires> {
         self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    /// Loses everything to and from one address, until the meddler is taken away.
+    pub fn cut_off(&self, address: usize) {
+        let pass = move |from, to, it: &Message| Vec::from_iter((from != address && to != address).then(|| it.clone()));
+        self.wires().meddler = Some(Box::new(pass));
     }
 
     pub fn socket(&self, address: usize) -> Socket {
@@ -64,6 +73,7 @@ impl NonBlockingSocket<usize> for Socket {
         let (Quality { delay, jitter, loss }, (rng, latest)) = (wires.quality, &mut wires.pairs[from * ADDRESSES + to]);
         for message in messages {
             wires.sent += 1;
+            wires.largest = wires.largest.max(bincode::serialized_size(&message).unwrap());
             if rng.f32() < loss {
                 wires.lost += 1;
                 continue;

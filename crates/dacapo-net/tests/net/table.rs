@@ -24,6 +24,11 @@ impl Plan {
         Self { setup, world: game::world(players), schedule: game::schedule(), registry: game::registry() }
     }
 
+    /// Without threads, which is quicker for so small a game.
+    pub fn serial(self) -> Self {
+        Self { schedule: self.schedule.with_threading(dacapo::Threading::Never), ..self }
+    }
+
     pub fn setup(self, change: impl FnOnce(Setup<usize>) -> Setup<usize>) -> Self {
         Self { setup: change(self.setup), ..self }
     }
@@ -35,13 +40,16 @@ pub struct Seat {
     pub outcome: Result<Status, Error>,
     /// How fast its clock runs. At 0 it is not called at all, like a program that has hung.
     pub speed: f32,
+    /// It is called once in this many frames of the table, like a program with a low frame rate.
+    pub period: u32,
+    frames: u32,
     pub pool: Option<rayon::ThreadPool>,
     pub notices: Vec<Notice>,
     /// Of each confirmed tick, from 1 on.
     pub checksums: Vec<u64>,
     pub confirmed: (Confirmed<Shot>, Vec<Shot>),
     pub predicted: (Predicted<Shot>, Vec<Shot>),
-    address: usize,
+    pub address: usize,
     inputs: u64,
 }
 
@@ -54,6 +62,8 @@ impl Seat {
             session,
             outcome: Ok(Status::Connecting),
             speed: 1.0,
+            period: 1,
+            frames: 0,
             pool: None,
             notices: Vec::new(),
             checksums: Vec::new(),
@@ -69,8 +79,12 @@ impl Seat {
     }
 
     fn frame(&mut self) {
+        self.frames += 1;
+        if !self.frames.is_multiple_of(self.period) {
+            return;
+        }
         let mut advance = || {
-            self.session.advance(&mut self.world, DELTA * self.speed, |_| {
+            self.session.advance(&mut self.world, DELTA * self.speed * self.period as f32, |_| {
                 self.inputs += 1;
                 game::script(self.address, self.inputs - 1)
             })

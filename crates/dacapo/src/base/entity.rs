@@ -3,6 +3,8 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+use super::SlotIndex;
+
 /// The indices of [`Cosmetic`](crate::Cosmetic) entities start here.
 pub(crate) const FIRST_COSMETIC: u32 = 1 << 31;
 
@@ -58,8 +60,8 @@ impl Entity {
 
     /// The index within the entity's own range.
     #[inline]
-    pub(crate) const fn slot(self) -> usize {
-        (self.index & !FIRST_COSMETIC) as usize
+    pub(crate) const fn slot(self) -> SlotIndex {
+        SlotIndex(self.index & !FIRST_COSMETIC)
     }
 }
 
@@ -69,7 +71,7 @@ impl fmt::Display for Entity {
             return f.write_str("placeholder");
         }
         let range = if self.is_cosmetic() { "c" } else { "" };
-        write!(f, "{range}{}v{}", self.slot(), self.generation)
+        write!(f, "{range}{}v{}", self.slot().0, self.generation)
     }
 }
 

@@ -115,6 +115,14 @@ impl Error {
         self.0.system = Some(name.to_owned());
         self
     }
+
+    /// Like [`in_system`](Self::in_system), for an observer.
+    #[cold]
+    pub(crate) fn in_observer(mut self, name: &str, joint: &str) -> Self {
+        self.0.message.insert_str(0, &format!("observer `{name}`{joint}"));
+        self.0.system = Some(name.to_owned());
+        self
+    }
 }
 
 impl fmt::Display for Error {

@@ -12,14 +12,14 @@ const BUCKETS: usize = 1024;
 
 /// A map from types to values that are made once and live for ever.
 pub(crate) struct Interner<V: 'static> {
-    buckets: [OnceLock<&'static Node<V>>; BUCKETS],
+    buckets: [OnceLock<&'static Interned<V>>; BUCKETS],
     count: AtomicU32,
 }
 
-struct Node<V: 'static> {
+struct Interned<V: 'static> {
     key: TypeId,
     value: V,
-    next: OnceLock<&'static Node<V>>,
+    next: OnceLock<&'static Interned<V>>,
 }
 
 impl<V> Interner<V> {
@@ -35,25 +35,25 @@ impl<V> Interner<V> {
         key.hash(&mut hasher);
         let bucket = &self.buckets[hasher.0 as usize % BUCKETS];
         match bucket.get() {
-            Some(node) if node.key == key => &node.value,
+            Some(entry) if entry.key == key => &entry.value,
             _ => self.search(bucket, const { &TypeId::of::<Key>() }, make),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn search(&self, mut link: &OnceLock<&'static Node<V>>, key: &TypeId, make: fn(u32) -> V) -> &'static V {
+    fn search(&self, mut link: &OnceLock<&'static Interned<V>>, key: &TypeId, make: fn(u32) -> V) -> &'static V {
         let mut made = None;
         loop {
             match link.get() {
-                Some(node) if node.key == *key => return &node.value,
-                Some(node) => link = &node.next,
+                Some(entry) if entry.key == *key => return &entry.value,
+                Some(entry) => link = &entry.next,
                 None => {
                     // Made outside the lock, because `make` may intern other types.
                     let value = made.take().unwrap_or_else(|| make(self.count.fetch_add(1, Ordering::Relaxed)));
-                    let mut node = Some(Node { key: *key, value, next: OnceLock::new() });
-                    link.get_or_init(|| Box::leak(Box::new(node.take().expect("initialised once"))));
-                    made = node.map(|lost_the_race| lost_the_race.value);
+                    let mut entry = Some(Interned { key: *key, value, next: OnceLock::new() });
+                    link.get_or_init(|| Box::leak(Box::new(entry.take().expect("initialised once"))));
+                    made = entry.map(|lost_the_race| lost_the_race.value);
                 }
             }
         }

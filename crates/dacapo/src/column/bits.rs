@@ -6,6 +6,9 @@ use std::ops::Range;
 /// Rows in a block: one bit each in a word.
 pub(crate) const BLOCK: usize = 64;
 
+/// Rows in a group, which is 64 blocks.
+pub(crate) const GROUP: usize = BLOCK * BLOCK;
+
 /// The word with its lowest `count` bits set, or all of them.
 #[inline]
 pub(crate) fn low(count: usize) -> u64 {
@@ -16,6 +19,12 @@ pub(crate) fn low(count: usize) -> u64 {
 #[inline]
 pub(crate) fn span(word: u64) -> usize {
     BLOCK - word.leading_zeros() as usize
+}
+
+/// The word with the bits of a run set.
+#[inline(always)]
+pub(crate) fn of_run(run: &Range<usize>) -> u64 {
+    low(run.end) & !low(run.start)
 }
 
 /// Bit `at` of a list of words that goes on with zeros.
@@ -38,6 +47,12 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
         word &= word - 1;
         Some(bit)
     })
+}
+
+/// The rows of `block` whose bits are set in `word`, lowest first.
+#[inline]
+pub(crate) fn rows_of(block: usize, word: u64) -> impl Iterator<Item = usize> {
+    ones(word).map(move |row| block * BLOCK + row)
 }
 
 /// Clears the lowest run of set bits in a word that is not zero, and returns it.

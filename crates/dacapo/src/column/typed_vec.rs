@@ -1,22 +1,22 @@
-//! A column of plain data whose type is known, for the storage's own books.
+//! A column whose type is known, for the store's own lists: slots, a table's entities, masks and links.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::slice;
 
-use super::bits::BLOCK;
-use super::{Column, Dense, Kind, Rewind};
+use super::{Column, Dense, Rewind};
+use crate::erased::VTable;
 
 /// A `Vec<T>` that stamps what it changes. It reads as a slice.
-pub struct List<T> {
+pub struct TypedVec<T> {
     column: Column<Dense>,
     values: PhantomData<T>,
 }
 
-impl<T: Copy + Send + Sync + 'static> List<T> {
+impl<T: Copy + Send + Sync + 'static> TypedVec<T> {
     pub(crate) fn new() -> Self {
-        Self { column: Column::new(const { &Kind::copied::<T>() }), values: PhantomData }
+        Self { column: Column::new(const { &VTable::copied::<T>() }), values: PhantomData }
     }
 
     #[cfg(feature = "serde")]
@@ -24,14 +24,10 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         &self.column
     }
 
+    /// See [`Column::succeed`].
     #[cfg(feature = "serde")]
-    pub(super) fn column_mut(&mut self) -> &mut Column<Dense> {
-        &mut self.column
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn observe(&mut self) -> u64 {
-        self.column.observe()
+    pub(crate) fn succeed(&mut self, old: &mut Self) {
+        self.column.succeed(&mut old.column);
     }
 
     pub(crate) fn as_rewind(&mut self) -> &mut dyn Rewind {
@@ -49,7 +45,7 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         // Finding the row before the stamp is touched lets the compiler reuse what the caller has just read.
         assert!(at < self.len());
         let value = self.column.rows.as_ptr().cast::<T>().wrapping_add(at);
-        self.column.stamps.touch(at / BLOCK);
+        self.column.stamps.touch_row(at);
         // SAFETY: the row holds a `T`, and the list is borrowed mutably.
         unsafe { &mut *value }
     }
@@ -57,7 +53,7 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
     #[inline(always)]
     pub(crate) fn push(&mut self, value: T) {
         // SAFETY: the rows are `T`s, and the new one is written at once.
-        unsafe { self.column.claim(self.len(), size_of::<T>()).0.cast::<T>().write(value) }
+        unsafe { self.column.claim_next(size_of::<T>()).cast::<T>().write(value) }
     }
 
     #[inline(always)]
@@ -88,6 +84,23 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
         }
     }
 
+    /// Moves every value of `from` to the end.
+    pub(crate) fn append(&mut self, from: &mut Self) {
+        self.column.append(&mut from.column);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.column.forget_all();
+    }
+
+    /// Frees the spare room, after taking off the values at the end that are `blank`.
+    pub(crate) fn trim(&mut self, blank: impl Fn(&T) -> bool) {
+        while self.last().is_some_and(&blank) {
+            self.pop();
+        }
+        self.column.shrink_to_fit();
+    }
+
     /// Makes the list at least `len` long.
     #[inline]
     pub(crate) fn pad(&mut self, len: usize, value: T) {
@@ -97,7 +110,7 @@ impl<T: Copy + Send + Sync + 'static> List<T> {
     }
 }
 
-impl<T> Deref for List<T> {
+impl<T> Deref for TypedVec<T> {
     type Target = [T];
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Component, HeapSize, Spec};
+use super::{Component, HeapSize, Spec, TypeCache};
 
 /// What an entity is called, in error messages, scenes and [`World::named`](crate::World::named).
 ///
@@ -14,7 +14,7 @@ use super::{Component, HeapSize, Spec};
 pub struct Name(Arc<str>);
 
 impl Component for Name {
-    const SPEC: Spec<Self> = Spec::state().measured().indexed();
+    const SPEC: Spec<Self> = Spec::state().named("Name").measured().indexed();
 }
 
 impl Name {
@@ -75,5 +75,33 @@ impl fmt::Debug for Name {
 pub struct Cosmetic;
 
 impl Component for Cosmetic {
-    const SPEC: Spec<Self> = Spec::copy().managed();
+    const SPEC: Spec<Self> = Spec::copy().named("Cosmetic").managed();
+}
+
+/// Disables a whole entity: queries skip it unless they name this marker, as `With<Inactive>` and `Has<Inactive>` do.
+///
+/// Its components keep their values and their own enabled bits. [`World::find`](crate::World::find) skips it too. What takes
+/// an id or a [`Name`] still reaches it, and its relations still count.
+/// [`World::disable_tree`](crate::World::disable_tree) marks a whole hierarchy. To save it, give it a name in the registry.
+///
+/// ```
+/// # use dacapo::{Inactive, prelude::*};
+/// # #[derive(Component, Clone)] struct Bullet;
+/// let mut world = World::new();
+/// let spare = world.spawn((Bullet, Inactive));
+/// assert_eq!(world.query::<&Bullet>().count(), 0);
+/// world.remove::<Inactive>(spare)?;
+/// assert_eq!(world.query::<&Bullet>().count(), 1);
+/// # Ok::<(), dacapo::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inactive;
+
+impl Component for Inactive {
+    const SPEC: Spec<Self> = {
+        static CACHE: TypeCache<Inactive> = TypeCache::new();
+        let mut spec = Spec::copy().named("Inactive").cache(&CACHE);
+        spec.traits.deactivates = true;
+        spec
+    };
 }

@@ -1,6 +1,6 @@
 //! Counting the memory that a value owns.
 
-/// Tells [`History::bytes`](crate::History::bytes) about the heap data of a component or resource.
+/// Tells [`History::bytes`](crate::History::bytes) about the heap data of a component, a resource or an event.
 ///
 /// Implement it, and the derives pick it up. Without it, only the value's own bytes are counted.
 ///

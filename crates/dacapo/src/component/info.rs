@@ -6,17 +6,16 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fmt, iter, ptr};
 
 use super::spec::Traits;
-use super::{Class, Component, Resource};
-use crate::intern::{Interner, short_name};
-use crate::storage::{Kind, Marks};
+use super::{Class, Component, Marks, Resource};
+use crate::base::{Interner, TypeIndex, short_name};
+use crate::erased::VTable;
 
 static COMPONENTS: Interner<Info> = Interner::new();
 static RESOURCES: Interner<Info> = Interner::new();
 
-/// Two are equal only if they are the same one. No two share an id.
+/// All that is known about a component or resource type. There is one for each type, so they compare by address.
 pub struct Info {
-    /// An index for caches. It depends on which type the process saw first, so it orders nothing visible.
-    pub(crate) id: u32,
+    pub(crate) id: TypeIndex,
     /// Whether a value that leaves an entity must be dropped or reported.
     pub(crate) loss_matters: bool,
     /// For a tracked type: its kept copy, and its marks.
@@ -30,18 +29,18 @@ pub struct Info {
 impl Info {
     #[inline(always)]
     pub(crate) fn of<T: Component>() -> &'static Self {
-        let intern = || COMPONENTS.get::<T>(|_| Self::new(const { &T::SPEC.traits }, type_name::<T>()));
-        match const { T::SPEC.memo } {
-            Some(memo) => memo.info(intern),
+        let intern = || COMPONENTS.get::<T>(|_| Self::new_component(const { &T::SPEC.traits }, type_name::<T>()));
+        match const { T::SPEC.cache } {
+            Some(cache) => cache.info(intern),
             None => intern(),
         }
     }
 
     /// The quickest way to an id for looking `T` up. For a type that was never stored, it may be out of range.
     #[inline(always)]
-    pub(crate) fn id_of<T: Component>() -> u32 {
-        match const { T::SPEC.memo } {
-            Some(memo) => memo.id(),
+    pub(crate) fn id_of<T: Component>() -> TypeIndex {
+        match const { T::SPEC.cache } {
+            Some(cache) => cache.id(),
             None => Self::of::<T>().id,
         }
     }
@@ -51,17 +50,38 @@ impl Info {
         RESOURCES.get::<T>(|_| Self::new(const { &T::SPEC.traits }, type_name::<T>()))
     }
 
+    /// The description of a type that a schema defines. Each call makes another type.
+    #[cfg(feature = "serde")]
+    pub(crate) fn of_schema(traits: &Traits, name: String) -> &'static Self {
+        Box::leak(Box::new(Self { name: name.clone(), ..Self::new(traits, name.leak()) }))
+    }
+
+    /// A type that is also a resource may use that specification here. A tracked resource's companions are left out:
+    /// they would become columns of its tables, which no spawn or insert fills.
+    fn new_component(traits: &Traits, path: &'static str) -> Self {
+        Self::new(&Traits { resource_tracking: None, ..*traits }, path)
+    }
+
     fn new(traits: &Traits, path: &'static str) -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
-        assert!(traits.is_state() || !traits.is_observed(), "{path} is not state, so it cannot be tracked or indexed");
-        let companion = |kind: Kind| -> &'static Self {
-            let traits = Traits { sparse: traits.sparse, hidden: true, ..Traits::of(kind, Class::State) };
+        assert!(traits.is_state() || !traits.needs_upkeep(), "{path} is not state, so it cannot be tracked or indexed");
+        let companion = |vtable: VTable| -> &'static Self {
+            let traits = Traits { sparse: traits.sparse, hidden: true, ..Traits::of(vtable, Class::State) };
             Box::leak(Box::new(Self::new(&traits, path)))
         };
+        let of_resource = traits.resource_tracking.filter(|_| !traits.hidden).map(|_| -> [&'static Self; 2] {
+            [
+                Box::leak(Box::new(Self::new(&Traits { hidden: true, ..*traits }, path))),
+                companion(VTable::plain::<u64>()),
+            ]
+        });
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            loss_matters: traits.kind.needs_drop() || traits.tracking.is_some() || traits.index.is_some(),
-            companions: traits.tracking.map(|tracking| [tracking.kept, Kind::plain::<Marks>()].map(companion)),
+            id: TypeIndex(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
+            loss_matters: traits.vtable.needs_drop() || traits.tracking.is_some(),
+            companions: traits
+                .tracking
+                .map(|tracking| [(tracking.kept)(&traits.vtable), VTable::plain::<Marks>()].map(companion))
+                .or(of_resource),
             traits: *traits,
             name: short_name(path),
             path,

@@ -1,23 +1,37 @@
 //! What a type says about itself in order to live in a world.
 
 mod builtin;
-mod bundle;
+mod channel_ops;
+mod checks;
+mod compare;
+mod edge_ops;
+mod edges;
 mod heap;
 mod info;
-mod memo;
+mod random;
 mod shape;
 mod spec;
+mod type_cache;
+mod value_index;
 
-pub use builtin::{Cosmetic, Name};
-pub use bundle::{Bundle, Disabled, Parts};
+pub use builtin::{Cosmetic, Inactive, Name};
+#[cfg(feature = "serde")]
+pub(crate) use channel_ops::DynamicChannelOps;
+pub(crate) use channel_ops::{Aging, ChannelOps};
+pub(crate) use compare::Marks;
+pub(crate) use edge_ops::{AnyEdges, EdgeOps};
+pub use edges::{Edge, Edges};
 pub use heap::HeapSize;
 pub(crate) use info::Info;
-pub use memo::Memo;
 pub(crate) use shape::Shape;
-pub(crate) use spec::{Class, OnDespawn};
+pub(crate) use spec::{Class, InfoSource, OnDespawn, Removals};
 pub use spec::{NotDetected, Probe, Spec, StateValue};
+#[cfg(feature = "serde")]
+pub(crate) use spec::{Tracking, Traits};
+pub use type_cache::TypeCache;
+pub(crate) use value_index::{AnyIndex, ValueIndex};
 
-use crate::entity::Entity;
+use crate::base::Entity;
 
 /// Data that an entity can have. Derive it.
 ///
@@ -63,8 +77,9 @@ pub trait Component: Send + Sync + Sized + 'static {
 /// A value that a world has at most one of. Derive it.
 ///
 /// As with a [`Component`], it is state and must be `Clone`, unless `#[resource(...)]` says `transient`,
-/// `derived` or `no_clone`. It also takes `deref` and `copy`. A snapshot copies a resource whole when it
-/// was borrowed mutably, so keep large data in a [`PagedVec`](crate::PagedVec).
+/// `derived` or `no_clone`. It also takes `deref`, `copy`, and `tracked` for [`ResChanged`](crate::ResChanged).
+/// A snapshot copies a resource whole when it was borrowed mutably, so keep large data in a
+/// [`PagedVec`](crate::PagedVec).
 ///
 /// ```
 /// # use dacapo::prelude::*;
@@ -107,7 +122,7 @@ pub trait Resource: Send + Sync + Sized + 'static {
 ///
 /// When a target is despawned its sources lose the component; with `despawn` they are despawned too.
 /// With `acyclic`, an insert that would make an entity its own ancestor is refused.
-/// `tracked` and `copy` are as for a [`Component`].
+/// `tracked` and `copy` are as for a [`Component`]. For any number of targets, see [`Edge`].
 pub trait Relation: Component {
     /// The entity that this points to.
     fn target(&self) -> Entity;

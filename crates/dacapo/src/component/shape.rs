@@ -1,50 +1,34 @@
 //! The types in a bundle, and what follows from them.
 
-use super::bundle::One;
-use super::{Component, Cosmetic, Info, Parts};
-use crate::intern::Interner;
+use super::{Cosmetic, Info};
+use crate::base::ShapeId;
 
-static SHAPES: Interner<Shape> = Interner::new();
-
+/// The component types of a bundle, in its order, and what follows from them.
 #[derive(Clone)]
 pub struct Shape {
-    /// An index for caches. A bundle put together at run time has none.
-    pub(crate) id: Option<u32>,
+    /// `NONE` for a bundle that was put together at run time.
+    pub(crate) id: ShapeId,
     pub(crate) infos: Vec<&'static Info>,
     pub(crate) duplicate: Option<&'static Info>,
     pub(crate) cosmetic: bool,
     pub(crate) has_table_parts: bool,
-    /// There is nothing to check before storing it, and no books to keep afterwards.
+    /// There is nothing to check before storing it, and no link or tracking to update afterwards.
     pub(crate) plain: bool,
 }
 
 impl Shape {
-    #[inline(always)]
-    pub(crate) fn of<P: Parts>() -> &'static Self {
-        SHAPES.get::<P>(|id| {
-            let mut infos = Vec::new();
-            P::list(&mut infos);
-            Self { id: Some(id), ..Self::uncached(infos) }
-        })
-    }
-
-    #[inline(always)]
-    pub(crate) fn of_component<T: Component>() -> &'static Self {
-        match const { T::SPEC.memo } {
-            Some(memo) => memo.shape(Self::of::<One<T>>),
-            None => Self::of::<One<T>>(),
-        }
-    }
-
     pub(crate) fn uncached(infos: Vec<&'static Info>) -> Self {
+        assert!(infos.iter().all(|info| !info.hidden), "a companion moves only with its component");
         let duplicate = (0..infos.len()).find(|&at| infos[..at].contains(&infos[at])).map(|at| infos[at]);
         let cosmetic = infos.contains(&Info::of::<Cosmetic>());
         Self {
-            id: None,
+            id: ShapeId::NONE,
             duplicate,
             cosmetic,
             has_table_parts: infos.iter().any(|info| !info.sparse),
-            plain: duplicate.is_none() && !cosmetic && !infos.iter().any(|info| info.is_observed()),
+            plain: duplicate.is_none()
+                && !cosmetic
+                && !infos.iter().any(|info| info.tracking.is_some() || info.has_targets()),
             infos,
         }
     }

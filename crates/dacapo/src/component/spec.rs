@@ -6,11 +6,12 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::{Component, HeapSize, Memo, Relation};
-use crate::entity::Entity;
-use crate::event::{self, ChannelOps, Removed};
-use crate::storage::{self, AnyIndex, Block, BlockMut, Kind, Resources, ValueIndex};
+use super::{AnyIndex, ChannelOps, Component, EdgeOps, HeapSize, Info, Relation, TypeCache, ValueIndex};
+use crate::base::Entity;
+use crate::column::{Block, BlockMut};
+use crate::erased::{Ref, RefMut, VTable};
 
+/// What a restore does to a value: puts the old one back, keeps it, or drops it.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) enum Class {
     State,
@@ -18,12 +19,14 @@ pub(crate) enum Class {
     Derived,
 }
 
+/// What becomes of a relation's sources when their target is despawned.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OnDespawn {
     Unlink,
     Despawn,
 }
 
+/// A relation's policy, and how to reach the target in its value.
 #[derive(Clone, Copy)]
 pub(crate) struct RelationOps {
     pub on_despawn: OnDespawn,
@@ -32,18 +35,54 @@ pub(crate) struct RelationOps {
     pub set_target: fn(&mut dyn Any, Entity),
 }
 
+/// The typed operations that change tracking needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Tracking {
-    /// The kind of the kept copy.
-    pub kept: Kind,
+    /// Makes the vtable of the kept copy from the type's own.
+    pub kept: fn(&VTable) -> VTable,
     pub sweep: fn(Block<'_>, u64, [BlockMut<'_>; 2], u64) -> u64,
-    pub report_removal: fn(&mut Resources, Entity),
+    pub removals: Removals,
+}
+
+/// What a tracked resource and its kept copy need.
+#[derive(Clone, Copy)]
+pub(crate) struct ResourceTracking {
+    /// The resource itself.
+    pub resource: fn() -> &'static Info,
+    pub same: fn(crate::erased::Ref<'_>, crate::erased::Ref<'_>) -> bool,
+}
+
+/// How to send a tracked type's `Removed` event.
+#[derive(Clone, Copy)]
+pub(crate) struct Removals {
+    /// The resource that holds the events.
+    pub channel: InfoSource,
+    /// Adds an event to it, at a tick and an elapsed time.
+    pub push: fn(RefMut<'_>, (u64, f64), Entity),
+}
+
+/// The way to a type's description. A Rust type's cannot be made while its `Spec` is.
+#[derive(Clone, Copy)]
+pub(crate) enum InfoSource {
+    Rust(fn() -> &'static Info),
+    #[cfg(feature = "serde")]
+    Schema(&'static Info),
+}
+
+impl InfoSource {
+    pub fn get(self) -> &'static Info {
+        match self {
+            Self::Rust(info) => info(),
+            #[cfg(feature = "serde")]
+            Self::Schema(info) => info,
+        }
+    }
 }
 
 /// A [`Spec`] with its type erased.
 #[derive(Clone, Copy)]
 pub struct Traits {
-    pub(crate) kind: Kind,
+    pub(crate) vtable: VTable,
     pub(crate) class: Class,
     pub(crate) sparse: bool,
     /// No mutable borrow is given out.
@@ -52,24 +91,34 @@ pub struct Traits {
     pub(crate) managed: bool,
     /// The library's own, and left out of listings.
     pub(crate) hidden: bool,
+    /// A cache of the library's own, which may be dropped at any time.
+    pub(crate) rebuildable: bool,
+    /// It is `Inactive`.
+    pub(crate) deactivates: bool,
     pub(crate) tracking: Option<Tracking>,
+    pub(crate) resource_tracking: Option<ResourceTracking>,
     pub(crate) index: Option<fn() -> Box<dyn AnyIndex>>,
     pub(crate) relation: Option<RelationOps>,
+    pub(crate) edges: Option<EdgeOps>,
     pub(crate) channel: Option<ChannelOps>,
 }
 
 impl Traits {
-    pub(crate) const fn of(kind: Kind, class: Class) -> Self {
+    pub(crate) const fn of(vtable: VTable, class: Class) -> Self {
         Self {
-            kind,
+            vtable,
             class,
             sparse: !matches!(class, Class::State),
             immutable: false,
             managed: false,
             hidden: false,
+            rebuildable: false,
+            deactivates: false,
             tracking: None,
+            resource_tracking: None,
             index: None,
             relation: None,
+            edges: None,
             channel: None,
         }
     }
@@ -78,18 +127,25 @@ impl Traits {
         matches!(self.class, Class::State)
     }
 
-    /// Whether the world keeps books on where this type is.
-    pub(crate) const fn is_observed(&self) -> bool {
-        self.tracking.is_some() || self.index.is_some() || self.relation.is_some()
+    /// Whether the world must hear when a value comes or goes: the type is tracked, indexed or a relation.
+    pub(crate) const fn needs_upkeep(&self) -> bool {
+        self.tracking.is_some() || self.index.is_some() || self.has_targets()
+    }
+
+    /// Whether a value points at entities that the world keeps track of: it is a relation, or a list of edges.
+    pub(crate) const fn has_targets(&self) -> bool {
+        self.relation.is_some() || self.edges.is_some()
     }
 }
 
 /// How a component or resource is stored. Only the derives use this; it is not part of the stable API.
 pub struct Spec<T: 'static> {
     pub(crate) traits: Traits,
+    /// The type's name as declared, for compile errors, where `type_name` cannot be called.
+    pub(crate) name: &'static str,
     /// The type's `Default`, where the derive could see that it has one.
     pub(crate) default: Option<fn() -> T>,
-    pub(crate) memo: Option<&'static Memo<T>>,
+    pub(crate) cache: Option<&'static TypeCache<T>>,
     /// Invariant, so that one type's specification can never stand for another's.
     of: PhantomData<fn(T) -> T>,
 }
@@ -111,44 +167,57 @@ impl<T: Clone> StateValue<T> for T {}
 
 #[allow(missing_docs)]
 impl<T: Send + Sync + 'static> Spec<T> {
-    const fn new(kind: Kind, class: Class) -> Self {
-        Self { traits: Traits::of(kind, class), default: None, memo: None, of: PhantomData }
+    const fn new(vtable: VTable, class: Class) -> Self {
+        Self { traits: Traits::of(vtable, class), name: "T", default: None, cache: None, of: PhantomData }
     }
 
     pub const fn state() -> Self
     where
         T: StateValue<T>,
     {
-        Self::new(Kind::cloned::<T>(), Class::State)
+        Self::new(VTable::cloned::<T>(), Class::State)
     }
 
     pub const fn copy() -> Self
     where
         T: Copy,
     {
-        Self::new(Kind::copied::<T>(), Class::State)
+        Self::new(VTable::copied::<T>(), Class::State)
+    }
+
+    /// State that the library can make a blank value of.
+    pub(crate) const fn defaulted() -> Self
+    where
+        T: Clone + Default,
+    {
+        Self::new(VTable::defaulted::<T>(), Class::State)
     }
 
     pub const fn no_clone() -> Self {
-        Self::new(Kind::opaque::<T>(), Class::State)
+        Self::new(VTable::opaque::<T>(), Class::State)
     }
 
     pub const fn transient() -> Self {
-        Self::new(Kind::opaque::<T>(), Class::Transient)
+        Self::new(VTable::opaque::<T>(), Class::Transient)
     }
 
     pub const fn derived() -> Self {
-        Self::new(Kind::opaque::<T>(), Class::Derived)
+        Self::new(VTable::opaque::<T>(), Class::Derived)
     }
 
     /// Takes in what [`Probe`] found out.
     pub const fn detect(mut self, copy: Option<Self>, heap: Option<Self>) -> Self {
         if let Some(copy) = copy {
-            self.traits.kind = copy.traits.kind;
+            self.traits.vtable = copy.traits.vtable;
         }
         if let Some(heap) = heap {
-            self.traits.kind.measure = heap.traits.kind.measure;
+            self.traits.vtable.measure = heap.traits.vtable.measure;
         }
+        self
+    }
+
+    pub const fn named(mut self, name: &'static str) -> Self {
+        self.name = name;
         self
     }
 
@@ -157,8 +226,8 @@ impl<T: Send + Sync + 'static> Spec<T> {
         self
     }
 
-    pub const fn memo(mut self, memo: &'static Memo<T>) -> Self {
-        self.memo = Some(memo);
+    pub const fn cache(mut self, cache: &'static TypeCache<T>) -> Self {
+        self.cache = Some(cache);
         self
     }
 
@@ -167,14 +236,34 @@ impl<T: Send + Sync + 'static> Spec<T> {
         self
     }
 
-    pub const fn tracked(mut self) -> Self
+    /// The part of `tracked` that needs no events.
+    pub(crate) const fn compared(mut self, removals: Removals) -> Self
     where
         T: Component + Clone + PartialEq + Debug,
     {
         self.traits.tracking = Some(Tracking {
-            kept: Kind::optional::<T>(&self.traits.kind),
-            sweep: storage::sweep_rows::<T>,
-            report_removal: |resources, entity| event::send(resources, Removed::<T>::new(entity)),
+            kept: |inner| {
+                let mut kept = VTable::optional::<T>(inner);
+                kept.measure = inner.measure.map(|_| measure_kept::<T> as _);
+                kept
+            },
+            sweep: super::compare::sweep_rows::<T>,
+            removals,
+        });
+        self
+    }
+
+    pub const fn tracked_resource(mut self) -> Self
+    where
+        T: super::Resource + Clone + PartialEq + Debug,
+    {
+        self.traits.resource_tracking = Some(ResourceTracking {
+            resource: Info::of_resource::<T>,
+            same: |one, other| {
+                let [one, other] =
+                    [one, other].map(|value| value.downcast_ref::<T>().expect("the resource's own type"));
+                super::compare::alike(one, other)
+            },
         });
         self
     }
@@ -204,11 +293,9 @@ impl<T: Send + Sync + 'static> Spec<T> {
     where
         T: HeapSize,
     {
-        self.traits.kind.measure = Some(|value, older| {
-            let value = value.downcast_ref::<T>().expect("the kind's own type");
-            older
-                .and_then(<dyn Any>::downcast_ref)
-                .map_or_else(|| value.heap_size(), |older| value.heap_size_beyond(older))
+        self.traits.vtable.measure = Some(|value, older| {
+            let value = value.downcast_ref::<T>().expect("the vtable's own type");
+            older.and_then(Ref::downcast_ref).map_or_else(|| value.heap_size(), |older| value.heap_size_beyond(older))
         });
         self
     }
@@ -223,6 +310,13 @@ impl<T: Send + Sync + 'static> Spec<T> {
         self.immutable()
     }
 
+    /// A hidden resource that only saves time.
+    pub(crate) const fn rebuildable() -> Self {
+        let mut spec = Self::transient().hidden();
+        spec.traits.rebuildable = true;
+        spec
+    }
+
     pub(crate) const fn hidden(mut self) -> Self {
         self.traits.hidden = true;
         self
@@ -232,6 +326,15 @@ impl<T: Send + Sync + 'static> Spec<T> {
         self.traits.channel = Some(ops);
         self
     }
+}
+
+/// The heap data of a tracked value's kept copy, which is an `Option<T>`.
+fn measure_kept<T: Component>(kept: Ref<'_>, older: Option<Ref<'_>>) -> usize {
+    fn value<T: Component>(kept: Ref<'_>) -> Option<Ref<'_>> {
+        kept.downcast_ref::<Option<T>>()?.as_ref().map(Ref::new)
+    }
+    let measure = T::SPEC.traits.vtable.measure;
+    measure.zip(value::<T>(kept)).map_or(0, |(measure, kept)| measure(kept, older.and_then(value::<T>)))
 }
 
 /// Lets a derive ask whether a type is `Copy`, `Default` or [`HeapSize`]: an inherent constant wins where its

@@ -5,22 +5,24 @@ use std::borrow::Borrow;
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 
+use crate::base::SlotIndex;
+
 /// An index whose type of value is known only at run time.
 pub trait AnyIndex: Any + Send + Sync {
-    /// Records what a slot holds now.
-    fn set(&mut self, slot: u32, value: Option<&dyn Any>);
+    /// Records what a slot holds now, and whether that is enabled.
+    fn set(&mut self, slot: SlotIndex, value: Option<&dyn Any>, enabled: bool);
 }
 
 /// The maps are only ever looked up, so their order shows nowhere.
 pub(crate) struct ValueIndex<T> {
     holders: HashMap<T, Holders>,
-    values: HashMap<u32, T>,
+    values: HashMap<SlotIndex, T>,
 }
 
 /// The lowest slot is kept apart, so that a value with one holder allocates nothing.
 struct Holders {
-    lowest: u32,
-    others: BTreeSet<u32>,
+    lowest: SlotIndex,
+    others: BTreeSet<SlotIndex>,
 }
 
 impl<T: Clone + Eq + Hash + Send + Sync + 'static> ValueIndex<T> {
@@ -28,8 +30,8 @@ impl<T: Clone + Eq + Hash + Send + Sync + 'static> ValueIndex<T> {
         Box::new(Self { holders: HashMap::new(), values: HashMap::new() })
     }
 
-    /// The slots that hold `value`, lowest first.
-    pub fn find<'a, K>(&'a self, value: &K) -> impl Iterator<Item = u32> + use<'a, T, K>
+    /// The slots that hold an enabled `value`, lowest first.
+    pub fn find<'a, K>(&'a self, value: &K) -> impl Iterator<Item = SlotIndex> + use<'a, T, K>
     where
         T: Borrow<K>,
         K: Eq + Hash + ?Sized,
@@ -38,7 +40,7 @@ impl<T: Clone + Eq + Hash + Send + Sync + 'static> ValueIndex<T> {
         holders.flat_map(|holders| std::iter::once(holders.lowest).chain(holders.others.iter().copied()))
     }
 
-    fn forget(&mut self, slot: u32) {
+    fn forget(&mut self, slot: SlotIndex) {
         let Some(old) = self.values.remove(&slot) else { return };
         let Some(holders) = self.holders.get_mut(&old) else { return };
         if holders.lowest != slot {
@@ -65,8 +67,8 @@ impl<T> Drop for ValueIndex<T> {
 }
 
 impl<T: Clone + Eq + Hash + Send + Sync + 'static> AnyIndex for ValueIndex<T> {
-    fn set(&mut self, slot: u32, value: Option<&dyn Any>) {
-        let value = value.and_then(<dyn Any>::downcast_ref::<T>);
+    fn set(&mut self, slot: SlotIndex, value: Option<&dyn Any>, enabled: bool) {
+        let value = value.filter(|_| enabled).and_then(<dyn Any>::downcast_ref::<T>);
         if self.values.get(&slot) == value {
             return;
         }

@@ -1,5 +1,6 @@
 //! The error of everything in this module.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 /// Why data could not be read or written, and where.
@@ -9,7 +10,7 @@ use std::fmt::{self, Display};
 /// ```text
 /// arena.json:14:9: turret has no field `gunPower` (entity "tank0"); did you mean `gun_power`?
 /// ```
-pub struct DataError(Box<Details>);
+pub struct DataError(Box<DataErrorDetails>);
 
 /// The kinds of [`DataError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,11 +42,13 @@ pub enum DataErrorKind {
     Migration,
     /// A delta needs a state that its receiver does not hold.
     WrongBase,
+    /// A scene cannot be reloaded: it is not linked, or the world is in a network match.
+    NotAllowed,
 }
 
 /// One step from a value to a part of it.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum PathStep {
     Key(String),
     Index(usize),
 }
@@ -59,7 +62,7 @@ pub(crate) enum KeyFault {
     Twice(&'static str),
 }
 
-struct Details {
+struct DataErrorDetails {
     kind: DataErrorKind,
     message: String,
     help: Option<String>,
@@ -68,10 +71,11 @@ struct Details {
     /// Whose value it was: `entity "tank0"` or `prefab "tank"`.
     owner: Option<String>,
     type_name: Option<String>,
-    path: Vec<Step>,
+    path: Vec<PathStep>,
     key: Option<KeyFault>,
     /// Which of the values being merged was at fault.
     layer: Option<usize>,
+    missing_mods: Vec<String>,
 }
 
 pub(crate) type Result<T, E = DataError> = std::result::Result<T, E>;
@@ -101,16 +105,22 @@ impl DataError {
     pub fn field(&self) -> Option<String> {
         let mut path = self.0.path.clone();
         path.extend(match &self.0.key {
-            Some(KeyFault::Unknown(key)) => Some(Step::Key(key.clone())),
-            Some(KeyFault::Missing(key) | KeyFault::Twice(key)) => Some(Step::Key((*key).into())),
+            Some(KeyFault::Unknown(key)) => Some(PathStep::Key(key.clone())),
+            Some(KeyFault::Missing(key) | KeyFault::Twice(key)) => Some(PathStep::Key((*key).into())),
             None => None,
         });
         (!path.is_empty()).then(|| path_text("", &path))
     }
 
+    /// The mods that a save needs and the program lacks, sorted. To load it without them, give each to
+    /// [`Registry::dropped_mod`](crate::Registry::dropped_mod).
+    pub fn missing_mods(&self) -> &[String] {
+        &self.0.missing_mods
+    }
+
     #[cold]
     pub(crate) fn new(kind: DataErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details {
+        Self(Box::new(DataErrorDetails {
             kind,
             message: message.into(),
             help: None,
@@ -121,6 +131,7 @@ impl DataError {
             path: Vec::new(),
             key: None,
             layer: None,
+            missing_mods: Vec::new(),
         }))
     }
 
@@ -134,6 +145,34 @@ impl DataError {
 
     pub(crate) fn too_deep(limit: usize) -> Self {
         Self::new(DataErrorKind::Limit, format!("nested deeper than the limit of {limit} levels"))
+    }
+
+    pub(crate) fn too_large(limit: usize) -> Self {
+        Self::new(DataErrorKind::Limit, format!("larger than the limit of {limit} bytes"))
+    }
+
+    /// Takes each mod, with the name of one of its types.
+    pub(crate) fn needs_mods(mods: BTreeMap<&str, &str>) -> Self {
+        let list = Vec::from_iter(mods.iter().map(|(name, of)| format!("{} (for {})", quote(name), quote(of))));
+        let noun = if mods.len() == 1 { "a mod" } else { "mods" };
+        let message = format!("the save needs {noun} that this program lacks: {}", list.join(", "));
+        let mut error = Self::new(DataErrorKind::UnknownType, message);
+        error.0.missing_mods = mods.into_keys().map(String::from).collect();
+        error.help("add each, or load without its state with `Registry::dropped_mod`")
+    }
+
+    pub(crate) fn ambiguous_option() -> Self {
+        Self::invalid("`Some(None)` and `Some(())` would be read back as `None`").help("use an enum of your own")
+    }
+
+    /// Restates an error in reading back a value that is being written.
+    pub(crate) fn unloadable(mut self) -> Self {
+        let help = match self.0.key.take() {
+            Some(KeyFault::Missing(_)) => "a field that is skipped needs `#[serde(default)]`",
+            _ => "`Deserialize` must accept what `Serialize` writes",
+        };
+        (self.0.kind, self.0.message) = (DataErrorKind::Invalid, format!("would not load again: {}", self.0.message));
+        self.help(help)
     }
 
     pub(crate) fn unknown_key(key: &str, known: &[&str]) -> Self {
@@ -156,7 +195,7 @@ impl DataError {
 
     /// Offers the name nearest to `wrong`, or else lists the names if they are few.
     pub(crate) fn suggest(self, wrong: &str, known: &[&str]) -> Self {
-        match nearest(wrong, known) {
+        match crate::base::nearest(wrong, known) {
             Some(name) => self.help(format!("did you mean {}?", quote(name))),
             None if (1..=12).contains(&known.len()) => {
                 let names: Vec<_> = known.iter().map(|name| quote(name)).collect();
@@ -188,21 +227,29 @@ impl DataError {
         self
     }
 
+    /// Restates an error in a value that is a whole file, and no registered type.
+    pub(crate) fn in_document(mut self, subject: &str) -> Self {
+        if matches!(self.0.key, Some(KeyFault::Missing(_))) {
+            self.0.help = None;
+        }
+        if self.0.path.is_empty() { self.in_type(subject) } else { self }
+    }
+
     pub(crate) fn in_layer(mut self, layer: usize) -> Self {
         self.0.layer.get_or_insert(layer);
         self
     }
 
-    pub(crate) fn under(mut self, step: Step) -> Self {
+    pub(crate) fn under(mut self, step: PathStep) -> Self {
         self.0.path.insert(0, step);
         self
     }
 
     pub(crate) fn under_key(self, key: &str) -> Self {
-        self.under(Step::Key(key.into()))
+        self.under(PathStep::Key(key.into()))
     }
 
-    pub(crate) fn path(&self) -> &[Step] {
+    pub(crate) fn path(&self) -> &[PathStep] {
         &self.0.path
     }
 
@@ -213,16 +260,6 @@ impl DataError {
     pub(crate) fn layer(&self) -> Option<usize> {
         self.0.layer
     }
-}
-
-fn nearest<'a>(wrong: &str, known: &[&'a str]) -> Option<&'a str> {
-    let plain = |name: &str| -> String {
-        name.chars().filter(|c| c.is_alphanumeric()).take(64).flat_map(char::to_lowercase).collect()
-    };
-    let wrong = plain(wrong);
-    let allowed = (wrong.chars().count() + 1) / 3;
-    let distances = known.iter().map(|name| (strsim::osa_distance(&wrong, &plain(name)), *name));
-    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
 }
 
 /// Shortens text from a file, and escapes what a terminal would act on.
@@ -241,19 +278,26 @@ pub(crate) fn tame(text: &str, limit: usize) -> String {
     tamed
 }
 
-/// A name from a file, as messages show it.
+/// A name from a file, as messages show it. What would make two names look alike is escaped: an accent that is stored
+/// apart from its letter, and spaces that do not break or have no width.
 pub(crate) fn quote(name: &str) -> String {
-    format!("`{}`", tame(name, 80))
+    let show = |c: char| match c {
+        '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}' | '\u{a0}' | '\u{200b}' | '\u{feff}' => {
+            c.escape_unicode().to_string()
+        }
+        _ => c.into(),
+    };
+    format!("`{}`", String::from_iter(tame(name, 80).chars().map(show)))
 }
 
 /// Spells a path the way Rust would: `turret.barrels[1].angle`.
-pub(crate) fn path_text(root: &str, path: &[Step]) -> String {
+pub(crate) fn path_text(root: &str, path: &[PathStep]) -> String {
     let mut text = root.to_owned();
     for step in path {
         text += &match step {
-            Step::Key(key) if text.is_empty() => key.clone(),
-            Step::Key(key) => format!(".{key}"),
-            Step::Index(index) => format!("[{index}]"),
+            PathStep::Key(key) if text.is_empty() => key.clone(),
+            PathStep::Key(key) => format!(".{key}"),
+            PathStep::Index(index) => format!("[{index}]"),
         };
     }
     text

@@ -1,11 +1,11 @@
 //! Reading a snapshot's values without knowing their types, for deltas and the inspector.
 
-use std::any::Any;
-
+use crate::column::ColumnSnapshot;
+use crate::column::bits::BLOCK;
 use crate::component::Info;
-use crate::storage::Slot;
-use crate::storage::bits::BLOCK;
-use crate::world::{Address, Series};
+use crate::data::registry::entry::Entry;
+use crate::erased::Ref;
+use crate::store::{Address, Series, Slot};
 use crate::{Entity, Snapshot, World};
 
 pub(super) const SLOTS: Address = (Series::Allocator, 0);
@@ -14,6 +14,25 @@ pub(super) const SLOTS: Address = (Series::Allocator, 0);
 #[inline]
 pub(super) fn mask_of((series, at): Address) -> Address {
     (if series == Series::TableValues { Series::TableMasks } else { Series::SparseMasks }, at)
+}
+
+/// Which of `rows` in a block hold a value in only one snapshot of a type's column, or a different one in each.
+pub(super) fn rewritten(
+    entry: &Entry,
+    sides: [Option<&ColumnSnapshot>; 2],
+    (block, rows): (usize, u64),
+    scratch: &mut [Vec<u8>; 2],
+) -> u64 {
+    let [old, new] = sides.map(|side| side.map_or(0, |side| side.held(block, rows)));
+    let mut unlike = old ^ new;
+    if let [Some(one), Some(other)] = sides {
+        one.for_each_piece(block, old & new, |ours| {
+            other.for_each_piece(block, ours.rows(), |theirs| {
+                unlike |= entry.codec.compare_blocks([ours, theirs], rows, scratch)
+            });
+        });
+    }
+    unlike
 }
 
 /// The methods take the snapshot's world only to learn which column holds what.
@@ -27,9 +46,9 @@ impl Snapshot {
 
     /// A component, and whether it was enabled.
     #[inline]
-    pub(super) fn component(&self, world: &World, info: &Info, entity: Entity) -> Option<(&dyn Any, bool)> {
+    pub(super) fn component(&self, world: &World, info: &Info, entity: Entity) -> Option<(Ref<'_>, bool)> {
         let (values, row) = self.locate(world, info, entity)?;
-        let value = self.column(values)?.block(row / BLOCK)?.get(row % BLOCK)?;
+        let value = self.column(values)?.get_ref(row)?;
         Some((value, self.disabled(mask_of(values), row / BLOCK) >> (row % BLOCK) & 1 == 0))
     }
 
@@ -39,7 +58,7 @@ impl Snapshot {
         self.column(mask).and_then(|mask| mask.get(block).copied()).unwrap_or(0)
     }
 
-    pub(super) fn resource(&self, world: &World, info: &Info) -> Option<&dyn Any> {
-        self.column((Series::Resources, world.resources.0.place(info)))?.block(0)?.get(0)
+    pub(super) fn resource(&self, world: &World, info: &Info) -> Option<Ref<'_>> {
+        self.column((Series::Resources, world.resources.place(info)))?.get_ref(0)
     }
 }

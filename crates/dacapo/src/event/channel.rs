@@ -1,25 +1,17 @@
 //! The events of one type that are still kept.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::shared_queue::SharedQueue;
 use super::{Event, Positions, Retention};
-use crate::component::{HeapSize, Resource, Spec};
-use crate::storage::Resources;
-
-/// What the world does with a channel without knowing its type.
-#[derive(Clone, Copy)]
-pub(crate) struct ChannelOps {
-    /// Drops the events that are too old at this much elapsed time.
-    pub expire: fn(&mut Resources, f64),
-    /// The number of the next event.
-    pub end: fn(&Resources) -> u64,
-}
+use crate::component::{Aging, ChannelOps, HeapSize, Resource, Spec};
+use crate::erased::{Ref, RefMut};
 
 /// The events of one tick. Snapshots share them.
 #[derive(Clone)]
 pub(crate) struct Chunk<E> {
     pub tick: u64,
+    /// When it was sent. Its age counts from [`Channel::born`].
     pub elapsed: f64,
     /// The number of its first event. Events are numbered from 0, in the order sent.
     pub first: u64,
@@ -35,41 +27,67 @@ impl<E> Chunk<E> {
 #[derive(Clone)]
 pub(crate) struct Channel<E> {
     /// Never empty ones. The oldest may begin before `start`.
-    pub chunks: VecDeque<Chunk<E>>,
+    pub chunks: SharedQueue<Chunk<E>>,
     /// The numbers of the oldest event kept, and of the next to be sent.
     pub start: u64,
     pub end: u64,
     pub retention: Retention,
     pub readers: Positions,
+    /// The elapsed time at which a pause last made all the kept events young again.
+    pub renewed: f64,
 }
 
 impl<E> Default for Channel<E> {
     fn default() -> Self {
         Self {
-            chunks: VecDeque::new(),
+            chunks: SharedQueue::new(),
             start: 0,
             end: 0,
             retention: Retention::default(),
             readers: Positions::default(),
+            renewed: f64::NEG_INFINITY,
         }
     }
 }
 
 impl<E: Event> Resource for Channel<E> {
-    const SPEC: Spec<Self> = Spec::state().measured().hidden().channel(ChannelOps {
-        expire: |resources, elapsed| {
-            if resources.get::<Self>().is_some_and(|channel| channel.oldest_has_expired(elapsed)) {
-                resources.get_or_default::<Self>().expire(elapsed);
-            }
+    const SPEC: Spec<Self> = Spec::defaulted().measured().hidden().channel(ChannelOps {
+        expired: |channel, aging| Self::of(channel).expired(aging),
+        expiring_unread: |channel, aging| Self::of(channel).expiring_unread(aging),
+        drop_chunks: |channel, count, renewed| {
+            let channel = Self::of_mut(channel);
+            channel.drop_chunks(count);
+            channel.renewed = renewed.unwrap_or(channel.renewed);
         },
-        end: |resources| resources.get::<Self>().map_or(0, |channel| channel.end),
+        drop_once_read: |channel| Self::of_mut(channel).retention = Retention::default().until_read(),
+        end: |channel| Self::of(channel).end,
+        #[cfg(feature = "serde")]
+        dynamic: crate::component::DynamicChannelOps {
+            reader: |channel, reader| Self::of(channel).readers.get(reader),
+            set_reader: |channel, reader, position| Self::of_mut(channel).readers.set(reader, position),
+            start_of_tick: |channel, tick| Self::of(channel).start_of_tick(tick),
+            each_from: |channel, position, visit| {
+                for (_, events) in Self::of(channel).runs_from(position) {
+                    events.iter().for_each(|event| visit(Ref::new(event)));
+                }
+            },
+            push: |channel, now, event| Self::of_mut(channel).push(now, event.downcast()),
+        },
     });
 }
 
 impl<E: Event> Channel<E> {
+    fn of(channel: Ref<'_>) -> &Self {
+        channel.downcast_ref().expect("the channel's own operations")
+    }
+
+    pub fn of_mut(channel: RefMut<'_>) -> &mut Self {
+        channel.downcast_mut().expect("the channel's own operations")
+    }
+
     /// The list that events sent now go on.
     fn current(&mut self, (tick, elapsed): (u64, f64)) -> &mut Vec<E> {
-        if self.chunks.back().is_none_or(|chunk| chunk.tick != tick) {
+        if self.chunks.back_mut().is_none_or(|chunk| chunk.tick != tick) {
             self.chunks.push_back(Chunk { tick, elapsed, first: self.end, events: Arc::default() });
         }
         Arc::make_mut(&mut self.chunks.back_mut().expect("just checked").events)
@@ -99,28 +117,74 @@ impl<E: Event> Channel<E> {
     }
 
     /// Applies the limit on the count.
+    #[inline]
     pub fn trim(&mut self) {
-        self.start = self.start.max(self.end.saturating_sub(self.retention.count));
-        while self.chunks.pop_front_if(|oldest| oldest.end() <= self.start).is_some() {}
+        if self.end - self.start > self.retention.count {
+            self.drop_before(self.end - self.retention.count);
+        }
+    }
+
+    fn drop_before(&mut self, start: u64) {
+        self.start = start;
+        while self.chunks.get(0).is_some_and(|oldest| oldest.end() <= start) {
+            self.chunks.drop_front();
+        }
         // A world that never ticks has one chunk, which must not grow for ever.
-        if let Some(oldest) = self.chunks.front_mut() {
-            let dead = (self.start - oldest.first) as usize;
-            if dead > oldest.events.len() / 2 {
-                Arc::make_mut(&mut oldest.events).drain(..dead);
-                oldest.first = self.start;
-            }
+        let dead = |oldest: &Chunk<E>| (start - oldest.first) as usize;
+        if self.chunks.get(0).is_some_and(|oldest| dead(oldest) > oldest.events.len() / 2) {
+            let oldest = self.chunks.front_mut().expect("just checked");
+            let dead = dead(oldest);
+            Arc::make_mut(&mut oldest.events).drain(..dead);
+            oldest.first = start;
         }
     }
 
-    fn oldest_has_expired(&self, elapsed: f64) -> bool {
-        self.chunks.front().is_some_and(|oldest| elapsed - oldest.elapsed > self.retention.seconds)
-    }
-
-    fn expire(&mut self, elapsed: f64) {
-        while self.oldest_has_expired(elapsed) {
+    fn drop_chunks(&mut self, count: usize) {
+        for _ in 0..count {
             self.start = self.chunks[0].end();
-            self.chunks.pop_front();
+            self.chunks.drop_front();
         }
+    }
+
+    /// The elapsed time from which a chunk's age counts.
+    pub fn born(&self, chunk: &Chunk<E>) -> f64 {
+        if chunk.elapsed < self.renewed { self.renewed } else { chunk.elapsed }
+    }
+
+    fn is_too_old(&self, chunk: &Chunk<E>, aging: &Aging<'_>) -> bool {
+        aging.elapsed - self.born(chunk) > self.retention.seconds
+    }
+
+    /// The number of the oldest event that a reader is waiting for. A reader that has already lost events and is not
+    /// in the running schedule is taken to be gone, as after a rename, or it would hold events back for ever.
+    fn first_unread(&self, aging: &Aging<'_>) -> u64 {
+        let waiting =
+            self.readers.0.iter().filter(|(name, position)| *position >= self.start || (aging.is_scheduled)(name));
+        waiting.map(|&(_, position)| position).min().unwrap_or(self.end)
+    }
+
+    /// How many chunks the retention no longer keeps.
+    fn expired(&self, aging: &Aging<'_>) -> usize {
+        let until_read = self.retention.until_read.map(|ticks| (ticks, self.first_unread(aging)));
+        let is_spent = |chunk: &Chunk<E>| {
+            until_read
+                .is_some_and(|(ticks, unread)| chunk.end() <= unread && chunk.tick.saturating_add(ticks) <= aging.tick)
+        };
+        let chunks = (0..).map_while(|at| self.chunks.get(at));
+        chunks.take_while(|chunk| self.is_too_old(chunk, aging) || is_spent(chunk)).count()
+    }
+
+    /// The place of the first chunk that has an unread event, if that chunk is too old.
+    fn expiring_unread(&self, aging: &Aging<'_>) -> Option<usize> {
+        let unread = self.first_unread(aging);
+        let at = self.chunks.partition_point(|chunk| chunk.end() <= unread);
+        self.is_too_old(self.chunks.get(at)?, aging).then_some(at)
+    }
+
+    /// The place of a tick's chunk.
+    pub fn find_tick(&self, tick: u64) -> Option<usize> {
+        let at = self.chunks.partition_point(|chunk| chunk.tick < tick);
+        (self.chunks.get(at)?.tick == tick).then_some(at)
     }
 
     /// Where a reader starts that is first seen in `tick`: at that tick's first event.
@@ -133,28 +197,27 @@ impl<E: Event> Channel<E> {
     #[inline]
     pub fn runs_from(&self, position: u64) -> impl Iterator<Item = (&Chunk<E>, &[E])> {
         let position = position.max(self.start);
-        let chunks = self.chunks.range(self.chunks.partition_point(|chunk| chunk.end() <= position)..);
+        let chunks =
+            (self.chunks.partition_point(|chunk| chunk.end() <= position)..).map_while(|at| self.chunks.get(at));
         chunks.map(move |chunk| (chunk, &chunk.events[position.saturating_sub(chunk.first) as usize..]))
     }
 }
 
-impl<E> Channel<E> {
-    fn heap_size_except(&self, shared: impl Fn(&Chunk<E>) -> bool) -> usize {
-        let own = |chunk: &Chunk<E>| size_of::<[usize; 5]>() + chunk.events.capacity() * size_of::<E>();
-        let events: usize = self.chunks.iter().filter(|chunk| !shared(chunk)).map(own).sum();
-        self.chunks.len() * size_of::<Chunk<E>>() + self.readers.heap_size() + events
-    }
-}
-
-impl<E> HeapSize for Channel<E> {
+impl<E: Event> HeapSize for Channel<E> {
     fn heap_size(&self) -> usize {
-        self.heap_size_except(|_| false)
+        self.heap_size_beyond(&Self::default())
     }
 
     fn heap_size_beyond(&self, other: &Self) -> usize {
-        self.heap_size_except(|chunk| {
-            let twin = other.chunks.binary_search_by_key(&chunk.tick, |other| other.tick);
-            twin.is_ok_and(|at| Arc::ptr_eq(&other.chunks[at].events, &chunk.events))
-        })
+        let own = |chunk: &Chunk<E>| {
+            if other.find_tick(chunk.tick).is_some_and(|twin| Arc::ptr_eq(&other.chunks[twin].events, &chunk.events)) {
+                return 0;
+            }
+            let measure = E::__HEAP.and_then(|spec| spec.traits.vtable.measure);
+            let heap =
+                measure.map_or(0, |measure| chunk.events.iter().map(|event| measure(Ref::new(event), None)).sum());
+            size_of::<[usize; 5]>() + chunk.events.capacity() * size_of::<E>() + heap
+        };
+        self.readers.heap_size() + self.chunks.bytes_beyond(&other.chunks, &own)
     }
 }

@@ -1,9 +1,9 @@
 //! How far each system has read, in events or in changes.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crate::component::{HeapSize, Info, Resource, Spec};
-use crate::storage::Resources;
+use crate::store::Resources;
 
 /// A number for each reader, sorted by the reader's name.
 #[derive(Clone, Default, PartialEq, Debug)]
@@ -44,16 +44,48 @@ pub(crate) struct ChangeClock {
 }
 
 impl Resource for ChangeClock {
-    const SPEC: Spec<Self> = Spec::state().hidden();
+    const SPEC: Spec<Self> = Spec::state().measured().hidden();
+}
+
+impl HeapSize for ChangeClock {
+    fn heap_size(&self) -> usize {
+        self.readers.heap_size()
+    }
+}
+
+/// A number for each of some views' systems. A system is identified by the allocation that holds its name, so two
+/// may have equal names, and the entry of one that was dropped can be recognised and removed.
+#[derive(Default)]
+pub(crate) struct ViewReaders(Vec<(Weak<str>, u64)>);
+
+impl ViewReaders {
+    /// The list is sorted by address. A `Weak` keeps its address from being used again.
+    fn search(&self, reader: &Arc<str>) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&Arc::as_ptr(reader).addr(), |(known, _)| known.as_ptr().addr())
+    }
+
+    pub fn get(&self, reader: &Arc<str>) -> Option<u64> {
+        self.search(reader).ok().map(|at| self.0[at].1)
+    }
+
+    pub fn set(&mut self, reader: &Arc<str>, position: u64) {
+        if let Ok(at) = self.search(reader) {
+            self.0[at].1 = position;
+            return;
+        }
+        self.0.retain(|(known, _)| known.strong_count() > 0);
+        let (Ok(at) | Err(at)) = self.search(reader);
+        self.0.insert(at, (Arc::downgrade(reader), position));
+    }
 }
 
 /// The positions of views' systems, which are not state.
 #[derive(Default)]
 pub(crate) struct ViewPositions {
     /// A topic is a channel, or `None` for changes.
-    topics: Vec<(Option<&'static Info>, Positions)>,
+    topics: Vec<(Option<&'static Info>, ViewReaders)>,
     /// How many restores each has been told of.
-    pub restores: Positions,
+    pub restores: ViewReaders,
 }
 
 impl Resource for ViewPositions {
@@ -61,10 +93,10 @@ impl Resource for ViewPositions {
 }
 
 impl ViewPositions {
-    pub fn topic(&mut self, topic: Option<&'static Info>) -> &mut Positions {
+    pub fn topic(&mut self, topic: Option<&'static Info>) -> &mut ViewReaders {
         match self.topics.iter().position(|known| known.0 == topic) {
             Some(at) => &mut self.topics[at].1,
-            None => &mut self.topics.push_mut((topic, Positions::default())).1,
+            None => &mut self.topics.push_mut((topic, ViewReaders::default())).1,
         }
     }
 
@@ -79,8 +111,8 @@ impl ViewPositions {
     pub fn clamp(resources: &mut Resources) {
         let Some(mut all) = resources.remove::<Self>() else { return };
         for (topic, positions) in &mut all.topics {
-            let end = match topic.and_then(|info| info.channel) {
-                Some(channel) => (channel.end)(resources),
+            let end = match topic.and_then(|info| Some((info, info.channel?))) {
+                Some((info, channel)) => resources.get_ref(info).map_or(0, channel.end),
                 None => resources.get::<ChangeClock>().map_or(0, |clock| clock.now),
             };
             positions.0.iter_mut().for_each(|(_, position)| *position = end.min(*position));

@@ -2,20 +2,40 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Weak;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
-use dacapo::{Event, Resource, World};
+use crate::component::{Resource, Spec};
+use crate::event::Event;
+use crate::world::World;
 
-/// A session's confirmed tick. It is held weakly, because a session may be dropped without its world at hand.
-#[derive(Resource)]
-#[resource(transient)]
-pub(crate) struct ConfirmedTick(pub Weak<AtomicU64>);
+/// How far a network session has confirmed its world's ticks.
+#[derive(Debug, Default)]
+pub struct Confirmation {
+    /// The newest tick that rests on no guess.
+    pub tick: AtomicU64,
+    /// The newest tick that was confirmed before the world was last replaced by an older save of the same game.
+    pub before_load: AtomicU64,
+}
 
-/// Without a session, every tick is confirmed as it runs.
-fn confirmed_tick(world: &World) -> u64 {
-    let session = world.get_resource::<ConfirmedTick>().and_then(|tick| tick.0.upgrade());
-    session.map_or(u64::MAX, |tick| tick.load(Relaxed)).min(world.tick())
+/// It is held weakly, because a session may be dropped without its world at hand.
+struct Session(Weak<Confirmation>);
+
+impl Resource for Session {
+    const SPEC: Spec<Self> = Spec::transient().hidden();
+}
+
+impl Confirmation {
+    /// Makes the world's readers follow this, for as long as it lives.
+    pub fn attach(self: &Arc<Self>, world: &mut World) {
+        world.resources.insert(Session(Arc::downgrade(self)));
+    }
+}
+
+/// The confirmed tick, for a reader to which it was `last` before. Without a session, every tick is confirmed as it runs.
+fn confirmed_tick(world: &World, last: u64) -> u64 {
+    let Some(session) = world.resources.get::<Session>().and_then(|it| it.0.upgrade()) else { return world.tick() };
+    session.tick.load(Relaxed).min(world.tick()).max(last.min(session.before_load.load(Relaxed)))
 }
 
 /// The kept events of the ticks after `after`, up to and including `last`.
@@ -26,12 +46,12 @@ fn events_between<E: Event>(world: &World, after: u64, last: u64) -> impl Iterat
 /// Reads each event exactly once, when its tick is confirmed. It comes late by about the network's delay, and
 /// is never wrong: use it for a score, a trophy or the end of a round.
 ///
-/// It works without a session too. Read at least once within the events' [retention](dacapo::Retention).
+/// It works without a network session too. Read at least once within the events' [retention](crate::Retention).
 ///
 /// ```
 /// # use dacapo::prelude::*;
 /// # #[derive(Event, Clone)] struct Won(usize);
-/// let mut wins = dacapo_net::Confirmed::<Won>::new();
+/// let mut wins = dacapo::Confirmed::<Won>::new();
 /// let view = View::new().with(move |world: &World| {
 ///     wins.read(world).for_each(|Won(player)| println!("player {player} wins"));
 /// });
@@ -49,7 +69,8 @@ impl<E: Event> Confirmed<E> {
 
     /// The events confirmed since the last call, in order. All of them count as read from here on.
     pub fn read<'w>(&mut self, world: &'w World) -> impl Iterator<Item = &'w E> + use<'w, E> {
-        let after = std::mem::replace(&mut self.read_to, confirmed_tick(world));
+        let after = self.read_to;
+        self.read_to = confirmed_tick(world, after);
         events_between(world, after, self.read_to).map(|(_, event)| event)
     }
 }
@@ -61,13 +82,13 @@ impl<E: Event> Confirmed<E> {
 /// another tick, or else if it takes the place of one in the same tick. So a shot that turns out to be a tick
 /// later, or a pixel to the left, is heard once; one that is both is heard twice, unless `==` ignores the pixel.
 ///
-/// It works without a session too.
+/// It works without a network session too.
 ///
 /// ```
 /// # use dacapo::prelude::*;
 /// # #[derive(Event, Clone, PartialEq)] struct Shot;
 /// # fn play(_: &str) {}
-/// let mut shots = dacapo_net::Predicted::<Shot>::new();
+/// let mut shots = dacapo::Predicted::<Shot>::new();
 /// let view = View::new().with(move |world: &World| shots.read(world).for_each(|_| play("bang")));
 /// ```
 pub struct Predicted<E> {
@@ -96,7 +117,7 @@ impl<E: Event + PartialEq> Predicted<E> {
                 twin.map(|at| undone.remove(at)).is_none()
             });
         }
-        self.settled = confirmed_tick(world);
+        self.settled = confirmed_tick(world, self.settled);
         self.given.extend(now[same..].iter().map(|&(tick, event)| (tick, event.clone())).chain(undone));
         self.given.retain(|&(tick, _)| tick > self.settled);
         fresh.into_iter().map(|(_, event)| event)

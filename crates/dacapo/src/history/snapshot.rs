@@ -3,45 +3,40 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::base::{Entity, Error, ErrorKind, Result};
+use crate::column::ColumnSnapshot;
 use crate::component::{Component, Info, Resource, Spec};
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, Result};
-use crate::storage::{Field, Frozen, Rows, Slot};
-use crate::world::{Address, SERIES, Series, World};
-
-/// Columns are shared in shelves of this many, so that a world of many tables pays little for idle ones.
-const SHELF: usize = 16;
-
-type Shelf = [Option<Arc<Frozen>>; SHELF];
+use crate::store::{Address, Series, Slot, StoreSnapshot};
+use crate::world::World;
 
 /// A world's state at one moment, from [`World::snapshot`]. Cloning one is as cheap as cloning an `Arc`.
 ///
 /// It can be restored into that world at any time and any number of times. It belongs to that world and this
 /// process: to keep a world or send it elsewhere, save it.
 #[derive(Clone)]
-pub struct Snapshot(pub(super) Arc<Tree>);
+pub struct Snapshot(pub(super) Arc<SnapshotData>);
 
-pub(super) struct Tree {
+/// What the clones of a [`Snapshot`] share.
+pub(super) struct SnapshotData {
     pub world: u64,
     pub moment: u64,
     tick: u64,
-    pub live: Arc<[u32]>,
-    shelves: [Vec<Arc<Shelf>>; SERIES],
+    pub store: StoreSnapshot,
 }
 
 /// The snapshot that the world last matched.
 pub(super) struct Latest(pub Snapshot);
 
 impl Resource for Latest {
-    const SPEC: Spec<Self> = Spec::transient().hidden();
+    const SPEC: Spec<Self> = Spec::rebuildable();
 }
 
 impl World {
     /// Captures all of the state: entities and their ids, components, enabled bits, the order of visits,
     /// relations, resources, events and the tick.
     ///
-    /// The first snapshot copies everything. A later one copies only the blocks of 64 rows that were borrowed
-    /// mutably since the last snapshot or restore, and shares the rest.
+    /// The first snapshot copies everything. A later one copies the rows that were borrowed mutably since the last
+    /// snapshot or restore, and shares the rest.
     ///
     /// # Errors
     /// If the world holds a `no_clone` component or resource.
@@ -62,39 +57,30 @@ impl World {
         if let Some(latest) = latest.as_ref().filter(|latest| latest.0.moment == moment) {
             return Ok(latest.clone());
         }
-        check_clonable(&self.state.tables.fields)?;
-        check_clonable(&self.state.sparse.fields)?;
-        check_clonable(&self.resources.0.fields)?;
-
-        let mut shelves = latest.map_or_else(Default::default, |latest| latest.0.shelves.clone());
-        self.for_each_column(|(series, at), column| {
-            let (shelves, frozen) = (&mut shelves[series as usize], column.freeze());
-            let kept = shelves.get(at / SHELF).and_then(|shelf| shelf[at % SHELF].as_ref());
-            if kept.map(Arc::as_ptr) != frozen.map(Arc::as_ptr) {
-                shelves.resize_with(shelves.len().max(at / SHELF + 1), Arc::default);
-                Arc::make_mut(&mut shelves[at / SHELF])[at % SHELF] = frozen.cloned();
-            }
-        });
-        let live = self.state.tables.live().clone();
-        let snapshot = Snapshot(Arc::new(Tree { world: self.journal.world, moment, tick: self.tick(), live, shelves }));
+        let store = self
+            .state
+            .snapshot(&mut self.resources, latest.as_ref().map(|latest| &latest.0.store))
+            .map_err(not_clonable)?;
+        let snapshot = Snapshot(Arc::new(SnapshotData { world: self.journal.world, moment, tick: self.tick(), store }));
         self.resources.insert(Latest(snapshot.clone()));
         Ok(snapshot)
     }
 }
 
-fn check_clonable<R: Rows>(fields: &[Field<R>]) -> Result {
-    let blocks =
-        |field: &&Field<R>| field.info.is_state() && !field.info.kind.can_clone() && field.values.rows().count() > 0;
-    let Some(field) = fields.iter().find(blocks) else { return Ok(()) };
-    let message = format!("the world holds a {}, which is `no_clone`, so it cannot be copied", field.info);
-    Err(Error::new(ErrorKind::NotClonable, message)
-        .help("make the type `Clone`, or declare it `transient` or `derived`"))
+fn not_clonable(info: &Info) -> Error {
+    let message = format!("the world holds a {info}, which is `no_clone`, so it cannot be copied");
+    Error::new(ErrorKind::NotClonable, message).help("make the type `Clone`, or declare it `transient` or `derived`")
 }
 
 impl Snapshot {
     /// The world's tick when this was taken.
     pub fn tick(&self) -> u64 {
         self.0.tick
+    }
+
+    #[cfg(feature = "__inspect")]
+    pub(crate) fn moment(&self) -> u64 {
+        self.0.moment
     }
 
     /// What an entity's `T` was, enabled or not, without a restore. `None` also if `world` is not the one
@@ -107,7 +93,7 @@ impl Snapshot {
     /// What a resource was, on the terms of [`get`](Self::get).
     pub fn get_resource<T: Resource>(&self, world: &World) -> Option<&T> {
         self.check_world(world).ok()?;
-        self.column((Series::Resources, world.resources.0.place(Info::of_resource::<T>())))?.get(0)
+        self.column((Series::Resources, world.resources.place(Info::of_resource::<T>())))?.get(0)
     }
 
     /// The column and row that would hold a component of an entity that was alive.
@@ -116,15 +102,17 @@ impl Snapshot {
         (self.0.world == world.journal.world).then_some(())?;
         let slot: &Slot = self.column((Series::Allocator, 0))?.get(entity.index() as usize)?;
         (slot.generation.get() == entity.generation() && slot.is_occupied()).then(|| match info.sparse {
-            true => ((Series::SparseValues, world.state.sparse.place(info)), entity.slot()),
-            false => ((Series::TableValues, world.state.tables.home(info, slot.table)), slot.row as usize),
+            true => ((Series::SparseValues, world.state.sparse().place(info)), entity.slot().index()),
+            false => {
+                ((Series::TableValues, world.state.tables().column_id(info, slot.table).index()), slot.row.index())
+            }
         })
     }
 
     /// A column, unless it was empty or did not exist.
     #[inline]
-    pub(crate) fn column(&self, (series, at): Address) -> Option<&Arc<Frozen>> {
-        self.0.shelves[series as usize].get(at / SHELF)?[at % SHELF].as_ref()
+    pub(crate) fn column(&self, address: Address) -> Option<&Arc<ColumnSnapshot>> {
+        self.0.store.column(address)
     }
 
     pub(crate) fn check_world(&self, world: &World) -> Result {
@@ -138,27 +126,10 @@ impl Snapshot {
 
     /// The memory that this holds and `other` does not.
     pub(super) fn bytes_beyond(&self, other: Option<&Self>) -> usize {
-        const ARC: usize = 2 * size_of::<usize>();
-        let (tree, other) = (&self.0, other.map(|other| &other.0));
-        if other.is_some_and(|other| Arc::ptr_eq(tree, other)) {
+        if other.is_some_and(|other| Arc::ptr_eq(&self.0, &other.0)) {
             return 0;
         }
-        let mut bytes = ARC + size_of::<Tree>();
-        if other.is_none_or(|other| !Arc::ptr_eq(&tree.live, &other.live)) {
-            bytes += ARC + size_of_val(&*tree.live);
-        }
-        for (series, shelves) in tree.shelves.iter().enumerate() {
-            bytes += size_of_val(&shelves[..]);
-            for (at, shelf) in shelves.iter().enumerate() {
-                let twin = other.and_then(|other| other.shelves[series].get(at));
-                if twin.is_none_or(|twin| !Arc::ptr_eq(shelf, twin)) {
-                    let column =
-                        |at: usize| Some(shelf[at].as_ref()?.bytes_beyond(twin.and_then(|twin| twin[at].as_deref())));
-                    bytes += ARC + size_of::<Shelf>() + (0..SHELF).filter_map(column).sum::<usize>();
-                }
-            }
-        }
-        bytes
+        size_of::<([usize; 2], SnapshotData)>() + self.0.store.bytes_beyond(other.map(|other| &other.0.store))
     }
 }
 

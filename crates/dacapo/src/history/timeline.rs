@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use super::Snapshot;
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 use crate::system::Schedule;
 use crate::world::{Inputs, World};
 
@@ -26,24 +26,34 @@ use crate::world::{Inputs, World};
 /// ```
 pub struct History {
     /// By rising tick.
-    entries: VecDeque<Entry>,
+    entries: VecDeque<RecordedTick>,
     /// Records of a future that was played over. One is dropped with each new record, which so finds its
     /// buffers ready, and no tick pays for dropping them all. A history with a budget keeps none.
     abandoned: Vec<Snapshot>,
     capacity: usize,
     /// The most bytes to hold, and how many are held. Without a budget they are counted only on request.
     budget: Option<(usize, usize)>,
+    /// Measures the heap data of a tick's inputs, and of its commands.
+    input_heap: [Option<Box<dyn Fn(&Inputs) -> usize + Send + Sync>>; 2],
 }
 
-struct Entry {
+struct RecordedTick {
     snapshot: Snapshot,
     /// The tick that led here, if one ran since the entry before.
     step: Option<Step>,
 }
 
+impl RecordedTick {
+    /// The memory that this holds and `other` does not.
+    fn bytes_beyond(&self, other: Option<&Snapshot>) -> usize {
+        size_of::<Self>() + self.snapshot.bytes_beyond(other) + self.step.as_ref().map_or(0, |step| step.input_bytes)
+    }
+}
+
 struct Step {
     delta: f32,
     inputs: Inputs,
+    input_bytes: usize,
     /// The moments before and after the tick. Where a snapshot's differs, the world was edited.
     from: u64,
     to: u64,
@@ -52,12 +62,47 @@ struct Step {
 impl History {
     /// Keeps the last `ticks` records, and at least one. Nothing is reserved, so `usize::MAX` gives unlimited undo.
     pub fn new(ticks: usize) -> Self {
-        Self { entries: VecDeque::new(), abandoned: Vec::new(), capacity: ticks.max(1), budget: None }
+        Self {
+            entries: VecDeque::new(),
+            abandoned: Vec::new(),
+            capacity: ticks.max(1),
+            budget: None,
+            input_heap: [None, None],
+        }
     }
 
     /// Keeps as many records as fit in this many [`bytes`](Self::bytes), and at least one.
     pub fn with_budget(bytes: usize) -> Self {
-        Self { entries: VecDeque::new(), abandoned: Vec::new(), capacity: usize::MAX, budget: Some((bytes, 0)) }
+        Self { budget: Some((bytes, 0)), ..Self::new(usize::MAX) }
+    }
+
+    /// Says how much heap data an input owns, for the budget and for [`bytes`](Self::bytes). An input needs no
+    /// derive, so its [`HeapSize`](crate::HeapSize) cannot be found as a component's is.
+    ///
+    /// ```
+    /// # use dacapo::prelude::*;
+    /// #[derive(Clone)]
+    /// struct Chat(String);
+    ///
+    /// let history = History::with_budget(10_000_000).with_input_heap(|chat: &Chat| chat.0.capacity());
+    /// ```
+    #[must_use]
+    pub fn with_input_heap<I: 'static>(mut self, heap_size: fn(&I) -> usize) -> Self {
+        let measure = move |inputs: &Inputs| {
+            inputs.get::<I>().map_or(0, |inputs| inputs.iter().map(|(_, input)| heap_size(input)).sum())
+        };
+        self.input_heap[0] = Some(Box::new(measure));
+        self
+    }
+
+    /// Like [`with_input_heap`](Self::with_input_heap), for [players' commands](World::queue_command).
+    #[must_use]
+    pub fn with_command_heap<C: 'static>(mut self, heap_size: fn(&C) -> usize) -> Self {
+        let measure = move |inputs: &Inputs| {
+            inputs.commands::<C>().map_or(0, |commands| commands.iter().map(|(_, command)| heap_size(command)).sum())
+        };
+        self.input_heap[1] = Some(Box::new(measure));
+        self
     }
 
     /// Records the world as it is, under its tick, with the input of the tick that led here.
@@ -74,8 +119,11 @@ impl History {
         }
         let snapshot = world.snapshot()?;
         let last = world.journal.last_tick.as_ref().filter(|last| last.tick == snapshot.tick());
-        let mut step =
-            last.map(|last| Step { delta: last.delta, inputs: last.inputs.clone(), from: last.from, to: last.to });
+        let mut step = last.map(|last| {
+            let heap: usize = self.input_heap.iter().flatten().map(|measure| measure(&last.inputs)).sum();
+            let input_bytes = last.inputs.bytes() + heap;
+            Step { delta: last.delta, inputs: last.inputs.clone(), input_bytes, from: last.from, to: last.to }
+        });
         while self.entries.back().is_some_and(|newest| newest.snapshot.tick() >= snapshot.tick()) {
             let dropped = self.remove(self.entries.len() - 1);
             let ran_since = step.as_ref().is_some_and(|step| step.to == snapshot.0.moment);
@@ -85,10 +133,11 @@ impl History {
             self.abandoned.extend(self.budget.is_none().then_some(dropped.snapshot));
         }
         self.abandoned.pop();
+        let entry = RecordedTick { snapshot, step };
         if let Some((_, held)) = &mut self.budget {
-            *held += size_of::<Entry>() + snapshot.bytes_beyond(self.entries.back().map(|newest| &newest.snapshot));
+            *held += entry.bytes_beyond(self.entries.back().map(|newest| &newest.snapshot));
         }
-        self.entries.push_back(Entry { snapshot, step });
+        self.entries.push_back(entry);
         while self.entries.len() > self.capacity
             || self.entries.len() > 1 && self.budget.is_some_and(|(most, held)| held > most)
         {
@@ -98,11 +147,11 @@ impl History {
     }
 
     /// Removes the oldest or the newest entry.
-    fn remove(&mut self, at: usize) -> Entry {
+    fn remove(&mut self, at: usize) -> RecordedTick {
         let entry = self.entries.remove(at).expect("the history is not empty");
         if let Some((_, held)) = &mut self.budget {
             let neighbour = self.entries.get(at.saturating_sub(1)).map(|neighbour| &neighbour.snapshot);
-            *held = held.saturating_sub(size_of::<Entry>() + entry.snapshot.bytes_beyond(neighbour));
+            *held = held.saturating_sub(entry.bytes_beyond(neighbour));
         }
         entry
     }
@@ -202,7 +251,7 @@ impl History {
         inputs.iter().find(|input| input.0 == player).map(|input| &input.1)
     }
 
-    fn entry(&self, tick: u64) -> Result<&Entry> {
+    fn entry(&self, tick: u64) -> Result<&RecordedTick> {
         let found = self.entries.binary_search_by_key(&tick, |entry| entry.snapshot.tick());
         found.map(|at| &self.entries[at]).map_err(|_| self.not_held(tick.into()))
     }
@@ -228,6 +277,13 @@ impl History {
         self.entries.is_empty()
     }
 
+    /// Drops the records of the ticks before `tick`, such as those that no rollback can reach any more.
+    pub fn drop_before(&mut self, tick: u64) {
+        while self.entries.front().is_some_and(|oldest| oldest.snapshot.tick() < tick) {
+            self.remove(0);
+        }
+    }
+
     /// Drops every record. The history can then serve any world.
     pub fn clear(&mut self) {
         self.entries.clear();
@@ -235,13 +291,15 @@ impl History {
         self.budget = self.budget.map(|(most, _)| (most, 0));
     }
 
-    /// The memory that the records hold, counting once what they share. Heap data counts where its type
-    /// implements [`HeapSize`](crate::HeapSize).
+    /// The memory that the records hold, counting once what they share. The heap data of a component, resource or
+    /// event counts where its type implements [`HeapSize`](crate::HeapSize); for an input's, see
+    /// [`with_input_heap`](Self::with_input_heap).
     pub fn bytes(&self) -> usize {
         let count = || {
-            let snapshots = self.entries.iter().map(|entry| &entry.snapshot).chain(self.abandoned.iter().rev());
-            let before = [None].into_iter().chain(snapshots.clone().map(Some));
-            snapshots.zip(before).map(|(snapshot, before)| size_of::<Entry>() + snapshot.bytes_beyond(before)).sum()
+            let mut before = None;
+            let recorded: usize =
+                self.entries.iter().map(|entry| entry.bytes_beyond(before.replace(&entry.snapshot))).sum();
+            recorded + self.abandoned.iter().rev().map(|it| it.bytes_beyond(before.replace(it))).sum::<usize>()
         };
         self.budget.map_or_else(count, |(_, held)| held)
     }

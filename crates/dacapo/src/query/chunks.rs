@@ -1,52 +1,35 @@
 //! Handing out whole runs of rows as slices.
-#![allow(unsafe_code)]
 
-use std::ops::Range;
-use std::{fmt, slice};
+use std::fmt;
 
-use super::term::Term;
+use super::term::Slices;
 use super::{IncludeDisabled, Query, QueryData, QueryFilter};
+use crate::base::{Entity, SlotIndex, for_tuples};
 use crate::component::Component;
-use crate::entity::Entity;
-use crate::storage::Handles;
-use crate::tuples::for_tuples;
-use crate::vector::vectorised;
+use crate::store::Handles;
 
-type Fetch<'w, D> = <<D as QueryData>::Term as Term>::Fetch<'w>;
-
-/// A run of matching rows in a table, and that table's slots. Nobody outside this crate can name it.
-pub struct Run<'w> {
-    rows: Range<usize>,
-    slots: &'w [u32],
-}
+/// A term's slices, before they are given their users' shape.
+type RawChunk<'q, D> = <<D as QueryData>::Term as Slices>::Slices<'q>;
 
 /// [`QueryData`] that can come as slices: `&T` and `&mut T` of table components, [`Entity`], and tuples of these.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be handed out as slices",
     note = "`chunks` takes `&T`, `&mut T`, `Entity` and tuples of these"
 )]
-pub trait ChunkData: QueryData {
+pub trait ChunkData: QueryData<Term: Slices> {
     /// `&[T]`, `&mut [T]`, [`EntityChunk`], or a tuple of these, all of one length.
     type Chunk<'q>;
 
-    /// # Safety
-    /// Every row of the run is one for which `Term::item` would be sound.
     #[doc(hidden)]
-    unsafe fn chunk<'q, 'w: 'q>(fetch: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q>;
-}
-
-const fn assert_in_tables<T: Component>() {
-    assert!(!T::SPEC.traits.sparse, "a sparse component does not lie in slices: use `for_each`");
+    fn chunk<'q>(raw: RawChunk<'q, Self>) -> Self::Chunk<'q>;
 }
 
 impl<T: Component> ChunkData for &T {
     type Chunk<'q> = &'q [T];
 
     #[inline(always)]
-    unsafe fn chunk<'q, 'w: 'q>(source: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q> {
-        const { assert_in_tables::<T>() };
-        // SAFETY: the rows lie side by side in the column, and the caller may read each.
-        unsafe { slice::from_raw_parts(source.values.cast::<T>().add(run.rows.start), run.rows.len()) }
+    fn chunk<'q>(raw: RawChunk<'q, Self>) -> Self::Chunk<'q> {
+        raw
     }
 }
 
@@ -54,10 +37,8 @@ impl<T: Component> ChunkData for &mut T {
     type Chunk<'q> = &'q mut [T];
 
     #[inline(always)]
-    unsafe fn chunk<'q, 'w: 'q>(source: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q> {
-        const { assert_in_tables::<T>() };
-        // SAFETY: the rows lie side by side in the column, and the caller has each to itself.
-        unsafe { slice::from_raw_parts_mut(source.values.cast::<T>().add(run.rows.start), run.rows.len()) }
+    fn chunk<'q>(raw: RawChunk<'q, Self>) -> Self::Chunk<'q> {
+        raw
     }
 }
 
@@ -65,8 +46,8 @@ impl ChunkData for Entity {
     type Chunk<'q> = EntityChunk<'q>;
 
     #[inline(always)]
-    unsafe fn chunk<'q, 'w: 'q>(entities: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q> {
-        EntityChunk { entities: *entities, slots: &run.slots[run.rows.clone()] }
+    fn chunk<'q>((entities, slots): RawChunk<'q, Self>) -> Self::Chunk<'q> {
+        EntityChunk { entities, slots }
     }
 }
 
@@ -74,22 +55,20 @@ impl<D: ChunkData> ChunkData for IncludeDisabled<D> {
     type Chunk<'q> = D::Chunk<'q>;
 
     #[inline(always)]
-    unsafe fn chunk<'q, 'w: 'q>(fetch: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q> {
-        // SAFETY: passed on from the caller.
-        unsafe { D::chunk(fetch, run) }
+    fn chunk<'q>(raw: RawChunk<'q, Self>) -> Self::Chunk<'q> {
+        D::chunk(raw)
     }
 }
 
 macro_rules! tuple {
     ($($D:ident $i:tt,)*) => {
-        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        #[allow(unused_variables, clippy::unused_unit)]
         impl<$($D: ChunkData),*> ChunkData for ($($D,)*) {
             type Chunk<'q> = ($($D::Chunk<'q>,)*);
 
             #[inline(always)]
-            unsafe fn chunk<'q, 'w: 'q>(fetch: &Fetch<'w, Self>, run: &Run<'w>) -> Self::Chunk<'q> {
-                // SAFETY: passed on from the caller.
-                unsafe { ($($D::chunk(&fetch.$i, run),)*) }
+            fn chunk<'q>(raw: RawChunk<'q, Self>) -> Self::Chunk<'q> {
+                ($($D::chunk(raw.$i),)*)
             }
         }
     };
@@ -101,7 +80,7 @@ for_tuples!(tuple);
 #[derive(Clone, Copy)]
 pub struct EntityChunk<'q> {
     entities: Handles<'q>,
-    slots: &'q [u32],
+    slots: &'q [SlotIndex],
 }
 
 impl<'q> EntityChunk<'q> {
@@ -135,16 +114,9 @@ impl<D: ChunkData, F: QueryFilter> Query<'_, D, F> {
     /// ```
     #[inline(always)]
     pub fn chunks<'q>(&'q mut self, mut visit: impl FnMut(D::Chunk<'q>)) {
-        let this = &*self;
-        vectorised(
+        self.raw.for_each_chunk(
             #[inline(always)]
-            move || {
-                let mut runs = this.runs::<true>();
-                while let Some(rows) = runs.next() {
-                    // SAFETY: the rows match, were stamped and come once, and the query is borrowed mutably.
-                    visit(unsafe { D::chunk(&runs.fetch.0, &Run { rows, slots: runs.slots }) });
-                }
-            },
+            |raw| visit(D::chunk(raw)),
         );
     }
 }

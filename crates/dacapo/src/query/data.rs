@@ -3,16 +3,13 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::PoisonError;
 
-use super::combine::{Blind, Maybe};
-use super::single::{Id, Lazy, Look, Of, Read, Switch, Write};
-use super::term::{ReadOnly, Term};
+use super::component_terms::{ComponentTerm, EntityTerm, LazyWrite, NoBorrow, Read, ToggleTerm, Write};
+use super::term::{Optional, ReadOnly, Term, WithDisabled};
+use super::world_cell::WorldCell;
+use crate::base::{Entity, for_tuples};
+use crate::column::Stamps;
 use crate::component::{Component, Info};
-use crate::entity::Entity;
-use crate::storage::Stamps;
-use crate::tuples::for_tuples;
-use crate::world::World;
 
 /// What a [`Query`](crate::Query) yields for each entity.
 ///
@@ -25,6 +22,8 @@ use crate::world::World;
 /// | [`Entity`] | always | its handle |
 /// | [`IncludeDisabled<D>`] | matches `D` if disabled components count | `D`'s item |
 /// | [`Toggle<T>`] | has a `T`, enabled or not | a switch for it |
+/// | [`Via<R, D>`](crate::Via) | has a relation `R` whose target matches `D` | `D`'s item from the target |
+/// | [`Up<R, D>`](crate::Up) | has an ancestor in `R` that matches `D` | `D`'s item from the nearest |
 /// | a tuple of up to 16 | matches them all | a tuple |
 ///
 /// Derive it for a struct with one lifetime, to name the parts. Where a field's type is not itself the term,
@@ -57,7 +56,7 @@ pub trait QueryData {
     type Item<'q>;
 
     /// What the methods that only read yield: the same, with `&T` in place of `&mut T`. For a derived struct
-    /// that writes, it is a tuple of the fields.
+    /// that writes, it is a tuple of the columns.
     type ReadOnlyItem<'q>;
 
     #[doc(hidden)]
@@ -75,7 +74,7 @@ pub type Raw<'q, D> = <<D as QueryData>::Term as Term>::Item<'q>;
 /// As [`Raw`], for the methods that only read.
 pub type RawRef<'q, D> = <<D as QueryData>::Term as Term>::Shared<'q>;
 
-/// [`QueryData`] that writes nothing, as [`World::query_ref`] needs.
+/// [`QueryData`] that writes nothing, as [`World::query_ref`](crate::World::query_ref) needs.
 pub trait ReadOnlyQueryData: QueryData<Term: ReadOnly> {}
 
 impl<D: QueryData<Term: ReadOnly>> ReadOnlyQueryData for D {}
@@ -102,18 +101,18 @@ macro_rules! query_data {
     };
 }
 
-query_data!([T: Component] &T, Of<T, Read>, &'q T, &'q T, |raw| raw, raw);
-query_data!([T: Component] &mut T, Of<T, Write>, &'q mut T, &'q T, |raw| raw, raw);
-query_data!([T: Component] Mut<'_, T>, Of<T, Lazy>, Mut<'q, T>, &'q T, |raw| raw, raw);
-query_data!([] Entity, Id, Entity, Entity, |raw| raw, raw);
-query_data!([T: Component] Has<T>, Maybe<Of<T, Look>>, bool, bool, |raw| raw.is_some(), raw.is_some());
-query_data!([T: Component] Toggle<'_, T>, (Blind<Of<T, Look>>, Switch<T>), Toggle<'q, T>, bool, |raw| raw.1, raw.1);
+query_data!([T: Component] &T, ComponentTerm<T, Read>, &'q T, &'q T, |raw| raw, raw);
+query_data!([T: Component] &mut T, ComponentTerm<T, Write>, &'q mut T, &'q T, |raw| raw, raw);
+query_data!([T: Component] Mut<'_, T>, ComponentTerm<T, LazyWrite>, Mut<'q, T>, &'q T, |raw| raw, raw);
+query_data!([] Entity, EntityTerm, Entity, Entity, |raw| raw, raw);
+query_data!([T: Component] Has<T>, Optional<ComponentTerm<T, NoBorrow>>, bool, bool, |raw| raw.is_some(), raw.is_some());
+query_data!([T: Component] Toggle<'_, T>, (WithDisabled<ComponentTerm<T, NoBorrow>>, ToggleTerm<T>), Toggle<'q, T>, bool, |raw| raw.1, raw.1);
 query_data!(
-    [D: QueryData] Option<D>, Maybe<D::Term>, Option<D::Item<'q>>, Option<D::ReadOnlyItem<'q>>,
+    [D: QueryData] Option<D>, Optional<D::Term>, Option<D::Item<'q>>, Option<D::ReadOnlyItem<'q>>,
     |raw| raw.map(D::item), raw.map(D::read_only_item)
 );
 query_data!(
-    [D: QueryData] IncludeDisabled<D>, Blind<D::Term>, D::Item<'q>, D::ReadOnlyItem<'q>,
+    [D: QueryData] IncludeDisabled<D>, WithDisabled<D::Term>, D::Item<'q>, D::ReadOnlyItem<'q>,
     |raw| D::item(raw), D::read_only_item(raw)
 );
 
@@ -160,7 +159,7 @@ impl<T> Deref for Mut<'_, T> {
 impl<T: Component> DerefMut for Mut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        self.stamps.touch_row(self.row, const { T::SPEC.traits.tracking.is_some() });
+        self.stamps.touch_row(self.row);
         self.value
     }
 }
@@ -176,7 +175,7 @@ impl<T: fmt::Debug> fmt::Debug for Mut<'_, T> {
 /// Like a command, the change is made when the system returns; it is made before the system's commands.
 /// Through the methods that only read, the term yields whether the component is enabled.
 pub struct Toggle<'q, T> {
-    pub(super) world: &'q World,
+    pub(super) cell: WorldCell<'q>,
     pub(super) entity: Entity,
     pub(super) enabled: bool,
     pub(super) component: PhantomData<T>,
@@ -199,8 +198,7 @@ impl<T: Component> Toggle<'_, T> {
     }
 
     fn set(&self, enabled: bool) {
-        // Threads may push in any order, but each entity's requests come from one of them.
-        self.world.toggles.lock().unwrap_or_else(PoisonError::into_inner).push((self.entity, Info::of::<T>(), enabled));
+        self.cell.request_toggle(self.entity, Info::of::<T>(), enabled);
     }
 }
 

@@ -3,15 +3,13 @@
 use std::marker::PhantomData;
 
 use super::IncludeDisabled;
-use super::changes::Marked;
-use super::combine::{AnyOf, Blind, Lacks};
-use super::single::{Look, Of};
-use super::term::ReadOnly;
-use crate::component::Component;
-use crate::tuples::for_tuples;
+use super::component_terms::{ChangeTerm, ComponentTerm, NoBorrow, WithoutTerm};
+use super::term::{AnyOf, ReadOnly, WithDisabled};
+use crate::base::for_tuples;
+use crate::component::{Component, Inactive};
 
 /// The second parameter of a [`Query`](crate::Query): [`With`], [`Without`], [`Changed`], [`Added`], [`Or`],
-/// [`IncludeDisabled`], or a tuple of filters that must all hold.
+/// [`IncludeDisabled`], [`Via`](crate::Via), [`Up`](crate::Up), or a tuple of filters that must all hold.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     note = "filters are `With<T>`, `Without<T>`, `Changed<T>`, `Added<T>`, `Or<(..)>` and tuples of these",
@@ -39,6 +37,9 @@ pub struct Or<F>(PhantomData<F>);
 /// It is exact: a write of an equal value does not count, and nor does the system's own write. `T` must be
 /// `#[component(tracked)]`, and the filter works only in a system.
 ///
+/// Enabling is not a change. What happens to a disabled `T` is seen only through [`IncludeDisabled`], or if it is
+/// enabled again before the system next runs.
+///
 /// ```
 /// # use dacapo::prelude::*;
 /// #[derive(Component, Clone, PartialEq, Debug)]
@@ -60,24 +61,27 @@ pub struct Changed<T>(PhantomData<T>);
 #[derive(Debug)]
 pub struct Added<T>(PhantomData<T>);
 
+/// A filter that matches everything, and so lets a query see inactive entities too.
+pub(crate) type EvenInactive = Or<((), With<Inactive>)>;
+
 impl<T: Component> QueryFilter for With<T> {
-    type Term = Of<T, Look>;
+    type Term = ComponentTerm<T, NoBorrow>;
 }
 
 impl<T: Component> QueryFilter for Without<T> {
-    type Term = Lacks<T>;
+    type Term = WithoutTerm<T>;
 }
 
 impl<T: Component> QueryFilter for Changed<T> {
-    type Term = (Of<T, Look>, Marked<T, false>);
+    type Term = (ComponentTerm<T, NoBorrow>, ChangeTerm<T, false>);
 }
 
 impl<T: Component> QueryFilter for Added<T> {
-    type Term = (Of<T, Look>, Marked<T, true>);
+    type Term = (ComponentTerm<T, NoBorrow>, ChangeTerm<T, true>);
 }
 
 impl<F: QueryFilter> QueryFilter for IncludeDisabled<F> {
-    type Term = Blind<F::Term>;
+    type Term = WithDisabled<F::Term>;
 }
 
 macro_rules! tuple {

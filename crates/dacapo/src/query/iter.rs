@@ -1,65 +1,47 @@
 //! A query's iterators.
-#![allow(unsafe_code)]
 
 use std::fmt;
 use std::iter::FusedIterator;
-use std::ops::Range;
 
-use super::runs::Runs;
+use super::items::Items;
 use super::term::Term;
 use super::{Query, QueryData, QueryFilter, Terms};
+use crate::base::vectorised_rows;
 
 macro_rules! iterator {
-    ($(#[$doc:meta])* $name:ident, $stamp:literal, $item:ident, $convert:ident, $raw:ident, $($mutability:ident)?) => {
+    ($(#[$doc:meta])* $name:ident, $write:literal, $item:ident, $convert:ident, $method:ident, $($mutability:ident)?) => {
         $(#[$doc])*
-        pub struct $name<'q, D: QueryData, F: QueryFilter = ()> {
-            runs: Runs<'q, Terms<D, F>, $stamp>,
-            run: Range<usize>,
-        }
-
-        impl<'q, D: QueryData, F: QueryFilter> $name<'q, D, F> {
-            #[inline(always)]
-            pub(super) fn new(query: &'q $($mutability)? Query<'_, D, F>) -> Self {
-                Self { runs: query.runs(), run: 0..0 }
-            }
-
-            /// # Safety
-            /// `row` is in the last run, and is asked for once.
-            #[inline(always)]
-            unsafe fn item(&self, row: usize) -> D::$item<'q> {
-                // SAFETY: the row matches. The query is borrowed for `'q`: mutably, if the item writes.
-                D::$convert(unsafe { D::Term::$raw(&self.runs.fetch.0, self.runs.spot(row)) })
-            }
-        }
+        pub struct $name<'q, D: QueryData, F: QueryFilter = ()>(pub(super) Items<'q, Terms<D, F>, $write>);
 
         impl<'q, D: QueryData, F: QueryFilter> Iterator for $name<'q, D, F> {
             type Item = D::$item<'q>;
 
             #[inline(always)]
             fn next(&mut self) -> Option<Self::Item> {
-                loop {
-                    if let Some(row) = self.run.next() {
-                        // SAFETY: the row was just taken off the last run.
-                        return Some(unsafe { self.item(row) });
-                    }
-                    self.run = self.runs.next()?;
-                }
+                Some(D::$convert(self.0.next()?.0))
             }
 
             fn size_hint(&self) -> (usize, Option<usize>) {
-                (self.run.len(), None)
+                (self.0.at_least(), None)
             }
 
             #[inline(always)]
-            fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut fold: G) -> B {
-                loop {
-                    for row in self.run.clone() {
-                        // SAFETY: the row is in the last run, and the iterator is consumed.
-                        folded = fold(folded, unsafe { self.item(row) });
-                    }
-                    let Some(run) = self.runs.next() else { return folded };
-                    self.run = run;
+            fn fold<B, G: FnMut(B, Self::Item) -> B>(self, start: B, mut fold: G) -> B {
+                // An idle system then never copies its cursor to the vector path.
+                if self.0.is_over() {
+                    return start;
                 }
+                vectorised_rows(
+                    D::Term::NARROWEST,
+                    #[inline(always)]
+                    move || {
+                        self.0.fold(
+                            start,
+                            #[inline(always)]
+                            |folded, (item, _)| fold(folded, D::$convert(item)),
+                        )
+                    },
+                )
             }
         }
 
@@ -71,7 +53,7 @@ macro_rules! iterator {
 
             #[inline(always)]
             fn into_iter(self) -> Self::IntoIter {
-                $name::new(self)
+                $name(self.raw.$method())
             }
         }
 
@@ -85,11 +67,11 @@ macro_rules! iterator {
 
 iterator!(
     /// The iterator of [`Query::iter`].
-    Iter, false, ReadOnlyItem, read_only_item, shared,
+    Iter, false, ReadOnlyItem, read_only_item, iter,
 );
 iterator!(
     /// The iterator of [`Query::iter_mut`], and of a query taken by value.
-    IterMut, true, Item, item, item, mut
+    IterMut, true, Item, item, iter_mut, mut
 );
 
 impl<'w, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, D, F> {
@@ -98,7 +80,6 @@ impl<'w, D: QueryData, F: QueryFilter> IntoIterator for Query<'w, D, F> {
 
     #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
-        // The query is consumed, so its right to the components passes to the items for all of `'w`.
-        IterMut { runs: Runs::over(self.scope, self.tables, self.cosmetic), run: 0..0 }
+        IterMut(self.raw.into_items())
     }
 }

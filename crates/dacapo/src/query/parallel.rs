@@ -1,17 +1,10 @@
 //! Loops over all cores, whose results do not depend on how many there are.
-#![allow(unsafe_code)]
 
-use super::runs::{Runs, Span};
-use super::term::{Scope, Term};
+use super::term::Term;
 use super::threads::on_all_cores;
-use super::{Query, QueryData, QueryFilter, Terms};
-use crate::storage::bits::BLOCK;
-use crate::tuples::for_tuples;
-use crate::vector::vectorised_rows;
+use super::{Query, QueryData, QueryFilter};
+use crate::base::{for_tuples, vectorised_rows};
 use crate::world::{Commands, ParCommands};
-
-/// Rows in a split. Reductions are grouped by it, so changing it would change users' results.
-const SPLIT: usize = 1024;
 
 /// Something that a parallel loop can add to: `&mut Commands`, `&mut EventWriter<E>`, `&mut Vec<T>`, or a
 /// tuple of these. See [`Query::par_for_each_with`].
@@ -63,20 +56,6 @@ macro_rules! tuple {
 
 for_tuples!(tuple);
 
-/// Cuts a span into parts that share no row. `slots` bounds a sparse term's.
-fn split<'w>(span: Span<'w>, slots: Option<usize>, splits: &mut Vec<Span<'w>>) {
-    let mut cut = |tables, len| {
-        splits.extend((0..len).step_by(SPLIT).map(|start| Span { tables, start, end: start + SPLIT, ..span }))
-    };
-    match slots {
-        Some(slots) => cut(&[], slots),
-        None => span
-            .tables
-            .chunks(1)
-            .for_each(|table| cut(table, span.store.tables.tables[table[0] as usize].entities.len())),
-    }
-}
-
 impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// Runs `visit` over each split with an accumulator of its own, and returns those of the splits that
     /// had a match, in order.
@@ -86,29 +65,21 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
         start: impl Fn() -> A + Sync,
         visit: impl Fn(&mut A, D::Item<'q>) + Sync,
     ) -> impl Iterator<Item = A> {
-        let this = &*self;
-        let (scope, (first, then), mut spans): (Scope<'q>, _, _) = (this.scope, this.spans(), Vec::new());
-        for span in [Some(first), then].into_iter().flatten() {
-            let pages = <Terms<D, F>>::SPARSE.then(|| <Terms<D, F>>::pages(&<Terms<D, F>>::state(scope, span.store)));
-            split(span, pages.map(|pages| pages * BLOCK), &mut spans);
-        }
-        let mut splits: Vec<_> = spans.into_iter().map(|span| (span, None)).collect();
-        on_all_cores(&mut splits, &|(span, result)| {
-            let (span, visit, mut local) = (*span, &visit, start());
+        let mut splits: Vec<_> = self.raw.splits().map(|split| (Some(split), None)).collect();
+        on_all_cores(&mut splits, &|(split, result)| {
+            let (split, visit, mut local) = (split.take().expect("a split is run once"), &visit, start());
             *result = vectorised_rows(
                 D::Term::NARROWEST,
                 #[inline(always)]
                 move || {
-                    let runs =
-                        Runs::<Terms<D, F>, true>::new(scope, <Terms<D, F>>::state(scope, span.store), span, None);
-                    // SAFETY: the query is borrowed mutably for `'q`, and splits share no row. Items are made
-                    // on this thread, from components that are `Send + Sync`.
-                    let matched = unsafe {
-                        runs.for_each(
-                            #[inline(always)]
-                            |(item, _)| visit(&mut local, D::item(item)),
-                        )
-                    };
+                    let matched = split.items().fold(
+                        false,
+                        #[inline(always)]
+                        |_, (item, _)| {
+                            visit(&mut local, D::item(item));
+                            true
+                        },
+                    );
                     matched.then_some(local)
                 },
             );

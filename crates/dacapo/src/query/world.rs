@@ -1,29 +1,9 @@
 //! Queries straight on a world.
-#![allow(unsafe_code)]
 
-use super::{IncludeDisabled, Query, QueryData, QueryFilter, QueryInfo, ReadOnlyQueryData, Terms};
-use crate::component::{Component, Info};
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use super::{EvenInactive, IncludeDisabled, Query, QueryData, QueryFilter, QueryInfo, RawQuery, ReadOnlyQueryData};
+use crate::base::{Entity, Result, or_panic};
+use crate::component::Component;
 use crate::world::World;
-
-impl QueryInfo {
-    /// The error for a query that borrows one type twice. It reads on from a subject.
-    pub(crate) fn aliasing_error(info: &Info) -> Error {
-        Error::new(ErrorKind::Conflict, format!("borrows {info} twice in one query, and one of the borrows writes"))
-            .help(format_args!("ask for `&mut {info}` once; it can be read through too"))
-    }
-
-    #[cold]
-    fn standalone_error(&self) -> Error {
-        if let Some(info) = self.aliased {
-            let error = Self::aliasing_error(info);
-            return Error::new(error.kind(), format!("the caller {error}"));
-        }
-        Error::new(ErrorKind::NotAllowed, "`Changed`, `Added` and `Toggle` work only in a system's query")
-            .help("wrap the code in `world.run(|query: Query<..>| ..)`")
-    }
-}
 
 impl World {
     /// A query for `D`. The tables that it matches are remembered, so calling this every frame is cheap.
@@ -50,13 +30,7 @@ impl World {
     /// or has a term that needs a system, gives an error.
     #[inline(always)]
     pub fn try_query<D: QueryData, F: QueryFilter>(&mut self) -> Result<Query<'_, D, F>> {
-        let info = QueryInfo::of::<Terms<D, F>>();
-        if !info.standalone {
-            return Err(info.standalone_error());
-        }
-        self.prepare_query(info, info.cosmetic);
-        // SAFETY: the query has no aliased type, and the world is borrowed mutably.
-        Ok(unsafe { Query::new(self, info, 0, info.cosmetic) })
+        Ok(Query { raw: RawQuery::exclusive(self, false)? })
     }
 
     /// A query that only reads, through a shared reference, so that several can be open at once.
@@ -67,10 +41,7 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn query_ref<D: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, D, F> {
-        let info = QueryInfo::of::<Terms<D, F>>();
-        or_panic(if info.standalone { Ok(()) } else { Err(info.standalone_error()) });
-        // SAFETY: the query writes nothing, and no user holds a shared world while anything is written.
-        unsafe { Query::new(self, info, 0, info.cosmetic) }
+        Query { raw: or_panic(RawQuery::read_only(self)) }
     }
 
     /// Several components of one entity at once, which [`get_mut`](Self::get_mut) cannot lend.
@@ -90,8 +61,7 @@ impl World {
     /// If the entity is gone or does not match, and as for [`try_query`](Self::try_query).
     #[inline]
     pub fn query_one<D: QueryData>(&mut self, entity: Entity) -> Result<D::Item<'_>> {
-        // SAFETY: the query is dropped here, so this is its only item.
-        unsafe { self.try_query::<D, ()>()?.disjoint([entity]) }.map(|[item]| item)
+        self.try_query::<D, ()>()?.into_disjoint([entity]).map(|[item]| item)
     }
 
     /// The `T`s of several different entities at once, enabled or not, for writing.
@@ -101,18 +71,16 @@ impl World {
     /// If an entity is given twice, is gone, or has no `T`.
     pub fn get_disjoint_mut<T: Component, const N: usize>(&mut self, entities: [Entity; N]) -> Result<[&mut T; N]> {
         entities.iter().try_for_each(|&entity| self.require::<T>(entity).map(drop))?;
-        let info = QueryInfo::of::<Terms<IncludeDisabled<&mut T>, ()>>();
-        self.prepare_query(info, true);
-        // SAFETY: the query has one borrow and yields nothing else, and the world is borrowed mutably.
-        unsafe { Query::<IncludeDisabled<&mut T>>::new(self, info, 0, true).disjoint(entities) }
+        Query::<IncludeDisabled<&mut T>, EvenInactive> { raw: RawQuery::exclusive(self, true)? }.into_disjoint(entities)
     }
 
     /// Brings a query's cached tables up to date.
     #[inline(always)]
     pub(crate) fn prepare_query(&mut self, info: &QueryInfo, sees_cosmetic: bool) {
-        self.state.tables.select(info.id, info.admits);
+        self.lookup_caches.grant_room();
+        self.state.update_query_cache(info.id, info.admits);
         if sees_cosmetic {
-            self.cosmetic.tables.select(info.id, info.admits);
+            self.cosmetic.update_query_cache(info.id, info.admits);
         }
     }
 }

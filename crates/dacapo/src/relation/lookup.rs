@@ -1,18 +1,17 @@
 //! Following a relation in either direction.
-#![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 use std::{fmt, iter};
 
 use super::ChildOf;
+use crate::base::{Entity, Error, ErrorKind, Result, SlotIndex};
 use crate::component::{Info, Name, Relation};
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, Result};
-use crate::storage::{Entities, Links};
-use crate::system::{Context, Needs, SystemParam};
+use crate::query::WorldCell;
+use crate::store::{Entities, Links, Sources};
+use crate::system::{Context, SafeParam};
 use crate::world::{Commands, World};
 
-/// Both directions of one kind of [`Relation`]. Take it as a system's parameter, or get it from
+/// Both directions of one [`Relation`]. Take it as a system's parameter, or get it from
 /// [`World::relations`]. It conflicts with nothing, and a disabled relation still counts.
 ///
 /// For [`ChildOf`], the target is the parent and the sources are the children.
@@ -27,8 +26,8 @@ use crate::world::{Commands, World};
 /// # World::new().run(list_crews).unwrap();
 /// ```
 pub struct Relations<'w, R = ChildOf> {
-    world: &'w World,
-    kind: PhantomData<fn() -> R>,
+    world: WorldCell<'w>,
+    relation: PhantomData<fn() -> R>,
 }
 
 impl<R> Clone for Relations<'_, R> {
@@ -41,10 +40,10 @@ impl<R> Copy for Relations<'_, R> {}
 
 impl<'w, R: Relation> Relations<'w, R> {
     #[inline]
-    fn at(self, entity: Entity) -> Option<(&'w Entities, &'w Links, u32)> {
-        let store = self.world.store(entity);
-        store.entities.locate(entity)?;
-        Some((&store.entities, store.links(Info::of::<R>())?, entity.slot() as u32))
+    fn at(self, entity: Entity) -> Option<(&'w Entities, &'w Links, SlotIndex)> {
+        let entities = self.world.entities(entity.is_cosmetic());
+        entities.locate(entity)?;
+        Some((entities, self.world.links(entity.is_cosmetic(), Info::of::<R>())?, entity.slot()))
     }
 
     /// The entity that `source` points at.
@@ -58,12 +57,14 @@ impl<'w, R: Relation> Relations<'w, R> {
     /// [`World::reorder`].
     #[inline]
     pub fn sources(self, target: Entity) -> impl Iterator<Item = Entity> + use<'w, R> {
-        self.at(target)
-            .into_iter()
-            .flat_map(|(entities, links, slot)| links.sources(slot).map(|slot| entities.occupant(slot)))
+        let (ring, handles) = match self.at(target) {
+            Some((entities, links, slot)) => (links.sources(slot), entities.handles()),
+            None => (Sources::EMPTY, self.world.entities(false).handles()),
+        };
+        ring.map(move |slot| handles.occupant(slot))
     }
 
-    /// The entity's target, then that one's, and so on. In a kind that allows cycles, it ends once it has
+    /// The entity's target, then that one's, and so on. In a relation that allows cycles, it ends once it has
     /// been round.
     pub fn ancestors(self, entity: Entity) -> impl Iterator<Item = Entity> + use<'w, R> {
         let acyclic = const { matches!(R::SPEC.traits.relation, Some(relation) if relation.acyclic) };
@@ -81,19 +82,16 @@ impl<'w, R: Relation> Relations<'w, R> {
     }
 }
 
-// SAFETY: links change only while the world is borrowed mutably, and it reads nothing else but slots.
-unsafe impl<R: Relation> SystemParam for Relations<'_, R> {
+impl<R: Relation> SafeParam for Relations<'_, R> {
     type Item<'w> = Relations<'w, R>;
     type Scratch = ();
-
-    fn declare(_: &mut Needs) {}
 
     fn prepare(_: &mut World, _: &Context) -> Result {
         Ok(())
     }
 
-    unsafe fn fetch<'w>(world: &'w World, (): &'w mut ()) -> Self::Item<'w> {
-        world.relations()
+    fn fetch<'w>(world: WorldCell<'w>, (): &'w mut ()) -> Self::Item<'w> {
+        Relations { world, relation: PhantomData }
     }
 }
 
@@ -104,10 +102,10 @@ impl<R> fmt::Debug for Relations<'_, R> {
 }
 
 impl World {
-    /// Both directions of one kind of relation: `world.relations::<ChildOf>().sources(parent)`.
+    /// Both directions of one relation: `world.relations::<ChildOf>().sources(parent)`.
     #[inline]
     pub fn relations<R: Relation>(&self) -> Relations<'_, R> {
-        Relations { world: self, kind: PhantomData }
+        Relations { world: WorldCell::read_only(self), relation: PhantomData }
     }
 
     /// Moves `source` to place `index` among its target's sources, or last if there are not that many.
@@ -116,7 +114,7 @@ impl World {
     /// If the entity is gone, or has no `R`.
     pub fn reorder<R: Relation>(&mut self, source: Entity, index: usize) -> Result {
         self.require::<R>(source)?;
-        let (links, slot) = (self.store_mut(source).links_mut(Info::of::<R>()), source.slot() as u32);
+        let (links, slot) = (self.store_mut(source).links_mut(Info::of::<R>()), source.slot());
         let target =
             links.target(slot).ok_or_else(|| Error::new(ErrorKind::NoSuchEntity, "the relation's target is gone"))?;
         links.detach(slot);
@@ -141,6 +139,9 @@ impl World {
 impl Commands<'_> {
     /// Moves a source among its target's; see [`World::reorder`].
     pub fn reorder<R: Relation>(&mut self, source: Entity, index: usize) {
-        self.try_queue(move |world| if world.has::<R>(source) { world.reorder::<R>(source, index) } else { Ok(()) });
+        self.queue_for(
+            source,
+            move |world, source| if world.has::<R>(source) { world.reorder::<R>(source, index) } else { Ok(()) },
+        );
     }
 }

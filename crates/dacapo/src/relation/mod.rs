@@ -1,14 +1,17 @@
-//! Entities that point at one another: hierarchies and users' own kinds.
+//! Entities that point at one another: hierarchies and users' own relations.
 
+mod graph;
+mod inactive;
 mod lookup;
 mod tree;
 mod walk;
 
+pub use graph::Graph;
 pub use lookup::Relations;
 pub use tree::Tree;
 
+use crate::base::Entity;
 use crate::component::{Component, Relation, Spec};
-use crate::entity::Entity;
 
 /// Makes an entity the child of another. Despawning the parent despawns it, and a cycle is refused.
 ///
@@ -26,7 +29,7 @@ use crate::entity::Entity;
 pub struct ChildOf(pub Entity);
 
 impl Component for ChildOf {
-    const SPEC: Spec<Self> = Spec::copy().relation(true, true);
+    const SPEC: Spec<Self> = Spec::copy().named("ChildOf").relation(true, true);
 }
 
 impl Relation for ChildOf {

@@ -1,8 +1,11 @@
 //! Visiting a query's entities with each parent before its children.
 
+use crate::base::SlotIndex;
 use crate::component::{Info, Relation};
 use crate::query::{Query, QueryData, QueryFilter};
-use crate::storage::{Link, NONE};
+use crate::store::Link;
+
+const NONE: SlotIndex = SlotIndex::NONE;
 
 impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// Visits each match after its target in `R`, and passes down what `visit` returned for that target.
@@ -23,16 +26,17 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
     /// # World::new().run(propagate).unwrap();
     /// ```
     pub fn walk<R: Relation, A>(&mut self, mut visit: impl FnMut(D::Item<'_>, Option<&A>) -> A) {
-        let world = self.world();
-        let links = [&world.state, &world.cosmetic].map(|store| store.links(Info::of::<R>()));
+        let world = self.cell();
+        let links = [false, true].map(|cosmetic| world.links(cosmetic, Info::of::<R>()));
         let (mut roots, mut unvisited) = (Vec::new(), 0);
         self.for_each_run(|cosmetic, slots| {
-            let is_root = |&slot: &u32| links[usize::from(cosmetic)].and_then(|links| links.target(slot)).is_none();
+            let is_root =
+                |&slot: &SlotIndex| links[usize::from(cosmetic)].and_then(|links| links.target(slot)).is_none();
             roots.extend(slots.iter().copied().filter(is_root).map(|slot| (cosmetic, slot)));
             unvisited += slots.len();
         });
         // For each level above: what was passed down, the first source, and the next one to visit.
-        let mut path: Vec<(Option<A>, u32, u32)> = Vec::new();
+        let mut path: Vec<(Option<A>, SlotIndex, SlotIndex)> = Vec::new();
         for looking_for_strays in [false, true] {
             for (cosmetic, root) in roots.drain(..) {
                 let links = links[usize::from(cosmetic)];
@@ -59,8 +63,8 @@ impl<D: QueryData, F: QueryFilter> Query<'_, D, F> {
             }
             // Only now is it worth asking of each match whether its target matches too.
             self.for_each_run(|cosmetic, slots| {
-                let store = if cosmetic { &world.cosmetic } else { &world.state };
-                let target = |slot| Some(store.entities.occupant(links[usize::from(cosmetic)]?.target(slot)?));
+                let target =
+                    |slot| Some(world.entities(cosmetic).occupant(links[usize::from(cosmetic)]?.target(slot)?));
                 let strays = slots.iter().filter(|&&slot| target(slot).is_some_and(|target| !self.contains(target)));
                 roots.extend(strays.map(|&slot| (cosmetic, slot)));
             });

@@ -1,13 +1,14 @@
 //! All that a system's parameters ask for, and the checks on it.
 
-use super::{Context, SystemParam};
+use std::any::TypeId;
+use std::sync::Arc;
+
+use crate::base::{Error, ErrorKind, Interner, Result};
 use crate::component::Info;
-use crate::error::{Error, ErrorKind, Result};
-use crate::intern::Interner;
 use crate::query::QueryInfo;
 use crate::world::World;
 
-static NEEDS: Interner<Needs> = Interner::new();
+static ACCESS: Interner<Access> = Interner::new();
 
 /// Which member of which `ParamSet` a borrow is in, outermost first.
 type Turn = Vec<(u32, u32)>;
@@ -17,48 +18,91 @@ fn take_turns(one: &Turn, other: &Turn) -> bool {
     one.iter().zip(other).find(|(one, other)| one != other).is_some_and(|(one, other)| one.0 == other.0)
 }
 
-#[derive(Default)]
-pub struct Needs {
+/// A list of parameters, as far as its access goes.
+pub(super) trait Declares: 'static {
+    fn declare(access: &mut Access);
+}
+
+/// All that a system reads, writes and does. It decides where the system is allowed, and what it can overlap with.
+#[derive(Clone, Default)]
+pub struct Access {
+    /// What declared it, unless its borrows conflict with one another.
+    sound_for: Option<TypeId>,
     queries: Vec<(&'static QueryInfo, Turn)>,
     /// Each resource, and whether it is written.
     resources: Vec<(&'static Info, bool, Turn)>,
     /// `&World` parameters.
     whole_world: Vec<Turn>,
+    /// What its caches read before it starts.
+    caches: Vec<Access>,
     /// The channels that it reads and sends to, with the names of their events.
     pub(super) receives: Vec<(&'static Info, String)>,
     pub(super) sends: Vec<(&'static Info, String)>,
-    /// Gives a new reader its position in each channel.
-    pub(super) enrolments: Vec<fn(&mut World, &Context)>,
+    /// Gives a new reader of the state, by its name, its position in each channel.
+    pub(super) enrolments: Vec<fn(&mut World, &Arc<str>)>,
+    /// Moves such a reader past every event of each channel.
+    pub(super) catch_ups: Vec<fn(&mut World, &Arc<str>)>,
+    /// How many `Commands` and `ViewCommands` it takes.
     pub(super) commands: u32,
     pub(super) view_commands: u32,
-    /// A parameter that only a view may have.
+    /// The name of a parameter that only a view may have.
     pub(super) view_only: Option<&'static str>,
+    /// Whether it takes `&mut World`.
     pub(super) exclusive: bool,
     /// Whether it changes the world's structure when it returns.
     pub(super) structural: bool,
+    /// Whether it may change any tracked value when it returns, other than by commands. Those sweep if there are any.
+    pub(super) sweeps_all: bool,
     /// The tracked types that it writes, and those that it has change filters for.
     pub(super) sweeps: Vec<&'static Info>,
     pub(super) watches: Vec<&'static Info>,
     pub(super) toggles: bool,
+    /// Whether it has any of the last three.
+    pub(super) settles: bool,
     /// Whether there is nothing to do for it but to prepare and finish its parameters.
     pub(super) simple: bool,
+    /// What its `Dynamic` parameter may reach, and how many of those it takes.
+    #[cfg(feature = "serde")]
+    pub(super) dynamic: Option<&'static crate::query::DynamicRights>,
+    pub(super) dynamic_params: u32,
+    /// While it is being declared: the members that are open, and how many `ParamSet`s there have been.
     turn: Turn,
     sets: u32,
 }
 
-impl Needs {
-    pub(super) fn of<P: SystemParam + 'static>() -> &'static Self {
-        NEEDS.get::<P>(|_| {
-            let mut needs = Self::default();
-            P::declare(&mut needs);
-            needs.structural |= needs.commands + needs.view_commands > 0 || needs.toggles;
-            needs.simple = !needs.structural && needs.sweeps.is_empty() && needs.watches.is_empty();
-            needs
-        })
+impl Access {
+    pub(super) fn of<P: Declares>() -> &'static Self {
+        ACCESS.get::<P>(|_| Self::new(P::declare, TypeId::of::<P>()))
+    }
+
+    fn new(declare: fn(&mut Self), params: TypeId) -> Self {
+        Self { sound_for: Some(params), ..Self::default() }.extended(&declare)
+    }
+
+    /// This, with more that the same parameters ask for.
+    pub(super) fn extended(&self, declare: &dyn Fn(&mut Self)) -> Self {
+        let mut access = self.clone();
+        declare(&mut access);
+        access.sweeps_all = access.structural;
+        access.structural |= access.commands + access.view_commands > 0 || access.toggles;
+        access.settles = !access.sweeps.is_empty() || !access.watches.is_empty() || access.toggles;
+        access.simple = !access.structural && !access.settles;
+        Self { sound_for: access.check_borrows().ok().and(self.sound_for), ..access }
+    }
+
+    /// Whether `P` declared this, and no two of its borrows can alias.
+    #[inline(always)]
+    pub(super) fn is_sound_for<P: Declares>(&self) -> bool {
+        self.sound_for == Some(TypeId::of::<P>())
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn dynamic_rights(&self) -> &'static crate::query::DynamicRights {
+        self.dynamic.unwrap_or(crate::query::DynamicRights::NONE)
     }
 
     pub(super) fn exclusive() -> &'static Self {
-        NEEDS.get::<World>(|_| Self { exclusive: true, structural: true, ..Self::default() })
+        ACCESS.get::<World>(|_| Self { exclusive: true, structural: true, ..Self::default() })
     }
 
     pub(super) fn query(&mut self, query: &'static QueryInfo) {
@@ -69,7 +113,12 @@ impl Needs {
     }
 
     pub(super) fn resource(&mut self, info: &'static Info, writes: bool) {
+        self.sweeps.extend((writes && info.resource_tracking.is_some()).then_some(info));
         self.resources.push((info, writes, self.turn.clone()));
+    }
+
+    pub(super) fn cache(&mut self, declare_source: fn(&mut Self)) {
+        declare_source(self.caches.push_mut(Self::default()));
     }
 
     pub(super) fn whole_world(&mut self) {
@@ -91,6 +140,14 @@ impl Needs {
         !self.receives.is_empty() || !self.watches.is_empty()
     }
 
+    pub(super) fn sees_whole_world(&self) -> bool {
+        !self.whole_world.is_empty()
+    }
+
+    fn sees_cosmetic(&self) -> bool {
+        self.queries.iter().any(|query| query.0.cosmetic) || self.caches.iter().any(Self::sees_cosmetic)
+    }
+
     /// Each type that it writes, with the turn in which it does.
     fn writes(&self) -> impl Iterator<Item = (&'static Info, &Turn)> {
         let components = self.queries.iter().flat_map(|(query, turn)| query.writes().map(move |info| (info, turn)));
@@ -102,9 +159,14 @@ impl Needs {
         let conflict = |message: String| Error::new(ErrorKind::Conflict, message);
         for (at, (query, turn)) in self.queries.iter().enumerate() {
             if let Some(info) = query.aliased {
-                return Err(QueryInfo::aliasing_error(info));
+                return Err(query.aliasing_error(info));
             }
             let mut earlier = self.queries[..at].iter().filter(|other| !take_turns(turn, &other.1));
+            let follows =
+                |other: &(&QueryInfo, _)| query.follows_a_write_of(other.0).or(other.0.follows_a_write_of(query));
+            if let Some(info) = earlier.clone().find_map(follows) {
+                return Err(QueryInfo::following_error(info));
+            }
             if let Some((info, both)) = earlier.find_map(|other| query.conflict(other.0)) {
                 let what = if both {
                     format!("writes {info} in two queries")
@@ -130,16 +192,19 @@ impl Needs {
             return Err(conflict(format!("writes {info} while it also takes `&World`"))
                 .help("take `&mut World` alone, or use them in turn, in a `ParamSet`"));
         }
+        if self.dynamic_params > 1 {
+            return Err(conflict("takes `Dynamic` twice".into()).help("keep one, and pass it on as `&mut Dynamic`"));
+        }
         if self.commands + self.view_commands > 1 {
             return Err(conflict("takes commands twice".into()).help("keep one, and pass it on as `&mut Commands`"));
         }
         Ok(())
     }
 
-    /// The error reads on from the system's name.
+    /// Checks that a schedule may run it. The error's message continues a sentence that starts with the system's name.
     pub(super) fn check_simulation(&self) -> Result {
         self.check_borrows()?;
-        let cosmetic = self.queries.iter().any(|query| query.0.cosmetic).then_some("a query for Cosmetic entities");
+        let cosmetic = self.sees_cosmetic().then_some("a query for Cosmetic entities");
         match self.view_only.or(cosmetic) {
             Some(what) => Err(Error::new(ErrorKind::NotAllowed, format!("takes {what}, which only a view may"))
                 .help("add it to a `View`")),
@@ -150,9 +215,8 @@ impl Needs {
     pub(super) fn check_condition(&self) -> Result {
         self.check_simulation()?;
         let written = self.writes().map(|(info, _)| format!("writes {info}")).next();
-        let reads_on = self.has_position().then(|| "reads events or changes".to_owned());
         let acts = (self.structural || !self.sends.is_empty()).then(|| "changes the world".to_owned());
-        match written.or(reads_on).or(acts) {
+        match written.or(acts) {
             Some(what) => Err(Error::new(ErrorKind::NotAllowed, format!("{what}, which a run condition may not"))),
             None => Ok(()),
         }
@@ -194,6 +258,10 @@ impl Needs {
         if self.exclusive {
             return Some("it takes the whole world".into());
         }
+        // Caches are brought up to date before any system of a batch is called, so only an earlier writer matters.
+        if let Some(conflict) = self.caches.iter().find_map(|cache| cache.conflict_with(earlier)) {
+            return Some(conflict);
+        }
         let clash =
             |info: &Info, both| format!("{} {info}", if both { "both write" } else { "one reads and one writes" });
         let queries =
@@ -207,18 +275,39 @@ impl Needs {
             let info = *one.sweeps.iter().find(|info| other.sweeps.contains(info) || other.watches.contains(info))?;
             Some((info, other.sweeps.contains(&info)))
         };
-        let seen_by_all = |one: &Self, other: &Self| {
-            other.writes().next().filter(|_| !one.whole_world.is_empty()).map(|it| (it.0, false))
-        };
+        let seen_by_all =
+            |one: &Self, other: &Self| other.writes().next().filter(|_| one.sees_whole_world()).map(|it| (it.0, false));
         let values = queries.or(resources).or(tracked(self, earlier)).or(tracked(earlier, self));
         let values = values.or(seen_by_all(self, earlier)).or(seen_by_all(earlier, self));
         // Events are added when their sender returns, so only a later reader has to wait.
         let sent = earlier
             .sends
             .iter()
-            .find(|sent| !self.whole_world.is_empty() || self.receives.iter().any(|read| read.0 == sent.0));
+            .find(|sent| self.sees_whole_world() || self.receives.iter().any(|read| read.0 == sent.0));
+        // A read position is state too, and is also written on return.
+        let sees_position = self.sees_whole_world() && earlier.has_position();
         values
             .map(|(info, both)| clash(info, both))
             .or(sent.map(|(_, event)| format!("it reads the {event} events sent there")))
+            .or(sees_position.then(|| "it sees the whole world, and so how far that has read".into()))
+    }
+}
+
+/// The accesses of systems that can run at the same time.
+#[cfg(feature = "parallel")]
+pub(crate) struct Compatible(Vec<&'static Access>);
+
+#[cfg(feature = "parallel")]
+impl Compatible {
+    /// Panics if one conflicts with an earlier one.
+    pub(super) fn new(all: Vec<&'static Access>) -> Self {
+        for (at, access) in all.iter().enumerate() {
+            assert_eq!(all[..at].iter().find_map(|earlier| access.conflict_with(earlier)), None);
+        }
+        Self(all)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &'static Access> {
+        self.0.iter().copied()
     }
 }

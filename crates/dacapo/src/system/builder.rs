@@ -5,10 +5,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::function::{Job, SharedSystem};
-use super::{Context, LocalSystem, Needs, SystemOutput};
-use crate::error::Result;
-use crate::intern::short_name;
+use super::access::Access;
+use super::context::Context;
+use super::function::{Job, LocalSystem, SharedSystem, SystemOutput};
+use crate::base::{Result, short_name};
 use crate::world::World;
 
 /// A function with its type erased, which returns a `V` on success.
@@ -43,13 +43,33 @@ pub struct System {
 
 #[derive(Clone)]
 pub(super) enum Work {
-    Function { body: Arc<dyn Body<()>>, needs: &'static Needs, fallible: bool },
-    Group { members: Vec<System>, repeat: Option<(Check, u32)> },
+    Function { body: Arc<dyn Body<()>>, access: &'static Access, fallible: bool },
+    Group { members: Vec<System>, repeat: Option<(Check, u32)>, at_cap: Vec<System> },
 }
 
 impl System {
     fn new(name: Arc<str>, work: Work) -> Self {
         Self { name, work, conditions: Vec::new(), pausable: false, once: false }
+    }
+
+    /// Puts `prefix` before its name, and before the names of its members.
+    pub(crate) fn prefixed(mut self, prefix: &str) -> Self {
+        self.name = format!("{prefix}{}", self.name).into();
+        if let Work::Group { members, at_cap, .. } = &mut self.work {
+            for list in [members, at_cap] {
+                *list = list.drain(..).map(|member| member.prefixed(prefix)).collect();
+            }
+        }
+        self
+    }
+
+    /// Its name, followed by those of its members at every depth.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        let mut names = vec![&*self.name];
+        if let Work::Group { members, at_cap, .. } = &self.work {
+            names.extend(members.iter().chain(at_cap).flat_map(Self::names));
+        }
+        names
     }
 }
 
@@ -94,6 +114,9 @@ pub trait IntoSystem<Marker>: Sized {
 
     /// Runs it once in a world's life. That it has run is state, kept under its name: a rewind to before
     /// runs it again, and loading a save does not.
+    ///
+    /// The name has no module path, so `alice::setup` in one schedule and `bob::setup` in another count as one
+    /// system, and the second never runs. Tell them apart with [`named`](Self::named).
     fn once(self) -> System {
         System { once: true, ..self.into_system() }
     }
@@ -108,8 +131,8 @@ impl IntoSystem<()> for System {
 #[diagnostic::do_not_recommend]
 impl<F: SharedSystem<M, Output: SystemOutput<Value = ()>>, M: 'static> IntoSystem<(M,)> for F {
     fn into_system(self) -> System {
-        let (needs, fallible) = (<F as LocalSystem<M>>::needs(), F::Output::FALLIBLE);
-        let work = Work::Function { body: Arc::new(Function(self, PhantomData)), needs, fallible };
+        let (access, fallible) = (<F as LocalSystem<M>>::access(), F::Output::FALLIBLE);
+        let work = Work::Function { body: Arc::new(Function(self, PhantomData)), access, fallible };
         System::new(short_name(type_name::<F>()).into(), work)
     }
 }
@@ -118,6 +141,8 @@ impl<F: SharedSystem<M, Output: SystemOutput<Value = ()>>, M: 'static> IntoSyste
 #[derive(Clone)]
 pub struct Check {
     body: Arc<dyn Body<bool>>,
+    /// The function's name. The context's is that of its read positions, which a plan sets.
+    pub(super) name: Arc<str>,
     pub(super) context: Context,
     negated: bool,
 }
@@ -129,6 +154,9 @@ impl Check {
 }
 
 /// A function or closure that only reads, and returns a `bool`. See [`IntoSystem::run_if`].
+///
+/// With an `EventReader` or a change filter, it sees what has happened since it last said no, or its system or round
+/// last began, whether or not it calls `read`. That position is state, and is apart from the system's own.
 ///
 /// ```
 /// # use dacapo::prelude::*;
@@ -154,9 +182,9 @@ impl Condition<()> for Check {
 #[diagnostic::do_not_recommend]
 impl<F: SharedSystem<M, Output = bool>, M: 'static> Condition<(M,)> for F {
     fn into_check(self) -> Check {
-        let context =
-            Context { name: short_name(type_name::<F>()).into(), view: false, needs: <F as LocalSystem<M>>::needs() };
-        Check { body: Arc::new(Function(self, PhantomData)), context, negated: false }
+        let name = Arc::<str>::from(short_name(type_name::<F>()));
+        let context = Context { advances: false, ..Context::new(name.clone(), false, <F as LocalSystem<M>>::access()) };
+        Check { body: Arc::new(Function(self, PhantomData)), name, context, negated: false }
     }
 }
 
@@ -183,12 +211,13 @@ pub struct Group {
     name: Arc<str>,
     members: Vec<System>,
     repeat: Option<(Check, u32)>,
+    at_cap: Vec<System>,
 }
 
 impl Group {
     /// An empty group.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), members: Vec::new(), repeat: None }
+        Self { name: name.into(), members: Vec::new(), repeat: None, at_cap: Vec::new() }
     }
 
     /// Adds a system or a group, to run after those added before.
@@ -202,11 +231,18 @@ impl Group {
     pub fn repeat_while<M>(self, condition: impl Condition<M>, cap: u32) -> Self {
         Self { repeat: Some((condition.into_check(), cap)), ..self }
     }
+
+    /// Adds a system that runs after the last round if the group has reached the cap of its
+    /// [`repeat_while`](Self::repeat_while), and the condition still holds. It can count that, or return an error.
+    pub fn on_cap<M>(mut self, system: impl IntoSystem<M>) -> Self {
+        self.at_cap.push(system.into_system());
+        self
+    }
 }
 
 impl IntoSystem<()> for Group {
     fn into_system(self) -> System {
-        System::new(self.name, Work::Group { members: self.members, repeat: self.repeat })
+        System::new(self.name, Work::Group { members: self.members, repeat: self.repeat, at_cap: self.at_cap })
     }
 }
 

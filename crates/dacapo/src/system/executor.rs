@@ -1,12 +1,12 @@
 //! Running a plan for one tick.
-#![allow(unsafe_code)]
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
+use super::builder::Check;
 use super::plan::{Batch, Gate, Planned, Step};
-use super::{Paused, Switches};
-use crate::error::Result;
+use super::switches::{Paused, Switches};
+use crate::base::Result;
 use crate::world::World;
 
 /// When a schedule runs the systems of a batch on several threads. The result is the same in every case.
@@ -22,26 +22,14 @@ pub enum Threading {
     Never,
 }
 
-/// A batch is timed once in this many runs.
-const SAMPLE_EVERY: u32 = 128;
-
-/// What overlapping must save before it is worth waking another thread.
-const WORTHWHILE_NANOS: u64 = 50_000;
-
-/// What has been learnt about whether a batch gains from threads.
-#[derive(Default)]
-pub(super) struct Pace {
-    runs: AtomicU32,
-    overlap: AtomicBool,
-}
-
 /// Called after each system that ran, with its name.
-pub(super) type Observer<'a> = &'a mut dyn FnMut(&str, &mut World);
+pub(super) type AfterEach<'a> = &'a mut dyn FnMut(&str, &mut World);
 
+/// One tick's way through a plan.
 pub(super) struct Executor<'a, 'o> {
     pub threading: Threading,
     pub timed: bool,
-    pub observer: Option<Observer<'o>>,
+    pub after_each: Option<AfterEach<'o>>,
     /// The system or group to blame if something goes wrong now.
     pub current: Option<&'a Gate>,
 }
@@ -54,7 +42,15 @@ impl Gate {
         if world.resources.get().is_some_and(switched) || self.pausable && world.resources.get::<Paused>().is_some() {
             return Ok(false);
         }
-        self.conditions.iter().try_fold(true, |open, check| Ok(open && check.holds(world)?))
+        // A condition that holds while another does not keeps what it has seen, for when they all do.
+        for check in &self.conditions {
+            if !check.holds(world)? {
+                check.context.catch_up(world);
+                return Ok(false);
+            }
+        }
+        self.conditions.iter().for_each(|check| check.context.catch_up(world));
+        Ok(true)
     }
 
     #[inline]
@@ -89,25 +85,24 @@ impl<'a> Executor<'a, '_> {
                 && let [system] = &systems[..]
                 && direct
                 && system.gate.plain
-                && !system.context.needs.structural
             {
                 self.current = Some(&system.gate);
                 system.body.run(world, &system.context)?;
+                if system.context.access.structural {
+                    direct = self.is_direct(world);
+                }
                 continue;
             }
             match step {
                 Step::Batch(batch) => self.run_batch(batch, world)?,
-                Step::Group { gate, repeat, steps } => {
+                Step::Group { gate, repeat, steps, at_cap } => {
                     self.current = Some(gate);
                     if !gate.is_open(world)? {
                         continue;
                     }
-                    for _ in 0..repeat.as_ref().map_or(1, |repeat| repeat.1) {
-                        self.current = Some(gate);
-                        if !repeat.as_ref().map_or(Ok(true), |repeat| repeat.0.holds(world))? {
-                            break;
-                        }
-                        self.run(steps, world)?;
+                    match repeat {
+                        Some(repeat) => self.repeat(gate, repeat, [steps, at_cap], world)?,
+                        None => self.run(steps, world)?,
                     }
                     gate.note_run(world);
                 }
@@ -117,39 +112,53 @@ impl<'a> Executor<'a, '_> {
         Ok(())
     }
 
+    fn repeat(
+        &mut self,
+        gate: &'a Gate,
+        (check, cap): &(Check, u32),
+        [steps, at_cap]: [&'a [Step]; 2],
+        world: &mut World,
+    ) -> Result {
+        for _ in 0..*cap {
+            let holds = check.holds(world)?;
+            check.context.catch_up(world);
+            if !holds {
+                return Ok(());
+            }
+            self.run(steps, world)?;
+            self.current = Some(gate);
+        }
+        // The condition does not catch up, so what is left starts the group again in the next tick.
+        if !at_cap.is_empty() && check.holds(world)? { self.run(at_cap, world) } else { Ok(()) }
+    }
+
     /// Whether a system with a plain gate can simply be called. Only the last of a batch can change that.
     fn is_direct(&self, world: &World) -> bool {
         let switched = world.resources.get::<Switches>().is_some_and(|switches| !switches.off.is_empty());
-        !switched && !self.timed && self.observer.is_none() && cfg!(not(feature = "tracing"))
+        !switched && !self.timed && self.after_each.is_none() && cfg!(not(feature = "tracing"))
     }
 
     #[inline(never)]
     fn run_batch(&mut self, batch: &'a Batch, world: &mut World) -> Result {
         let Batch { systems, pace, .. } = batch;
         if systems.len() == 1
-            || self.observer.is_some()
+            || self.after_each.is_some()
             || self.threading == Threading::Never
             || cfg!(not(feature = "parallel"))
         {
             return self.in_order(systems, world, self.timed);
         }
-        // Worlds that share the schedule may race on these counters. Only speed depends on them.
-        let runs = pace.runs.load(Relaxed);
-        pace.runs.store(runs.wrapping_add(1), Relaxed);
-        let sample = runs < 4 || runs.is_multiple_of(SAMPLE_EVERY);
+        let sample = pace.start_run();
         if sample && !self.timed {
             systems.iter().for_each(|system| system.nanos.store(0, Relaxed));
         }
-        if self.threading == Threading::Always || pace.overlap.load(Relaxed) {
-            self.overlapped(systems, world, self.timed || sample)?;
+        if self.threading == Threading::Always || pace.gains_from_threads() {
+            self.overlapped(batch, world, self.timed || sample)?;
         } else {
             self.in_order(systems, world, self.timed || sample)?;
         }
         if sample {
-            let nanos = systems.iter().map(|system| system.nanos.load(Relaxed));
-            let saving = nanos.clone().sum::<u64>().saturating_sub(nanos.max().unwrap_or(0));
-            // Each job has a price too, and the clock's own cost must not pass for work.
-            pace.overlap.store(saving > WORTHWHILE_NANOS + 500 * systems.len() as u64, Relaxed);
+            pace.learn(systems.iter().map(|system| system.nanos.load(Relaxed)));
         }
         Ok(())
     }
@@ -172,23 +181,27 @@ impl<'a> Executor<'a, '_> {
         if system.gate.is_open(world)? {
             system.measure(timed, || system.body.run(world, &system.context))?;
             system.gate.note_run(world);
-            if let Some(observer) = &mut self.observer {
-                observer(&system.context.name, world);
+            if let Some(after_each) = &mut self.after_each {
+                after_each(&system.context.name, world);
             }
         }
         Ok(())
     }
 
     #[cfg(not(feature = "parallel"))]
-    fn overlapped(&mut self, systems: &'a [Planned], world: &mut World, timed: bool) -> Result {
-        self.in_order(systems, world, timed)
+    fn overlapped(&mut self, batch: &'a Batch, world: &mut World, timed: bool) -> Result {
+        self.in_order(&batch.systems, world, timed)
     }
 
     /// Prepares each system in order, calls them all at once, and finishes them in order.
     #[cfg(feature = "parallel")]
-    fn overlapped(&mut self, systems: &'a [Planned], world: &mut World, timed: bool) -> Result {
+    fn overlapped(&mut self, batch: &'a Batch, world: &mut World, timed: bool) -> Result {
         use std::panic::{AssertUnwindSafe, catch_unwind};
 
+        use super::access::Compatible;
+        use super::params::Permit;
+
+        let systems = &batch.systems;
         if rayon::current_num_threads() == 1 {
             return self.in_order(systems, world, timed);
         }
@@ -200,7 +213,7 @@ impl<'a> Executor<'a, '_> {
                 .is_open(world)
                 .and_then(|open| open.then(|| system.body.start(world, &system.context)).transpose());
             match job {
-                Ok(job) => jobs.extend(job.map(|job| (system, job, None))),
+                Ok(job) => jobs.push(job.map(|job| (system, job, None))),
                 Err(error) => {
                     // The systems before it still run, as they would one by one.
                     refused = Some((system, error));
@@ -208,13 +221,16 @@ impl<'a> Executor<'a, '_> {
                 }
             }
         }
-        let shared = &*world;
-        crate::query::on_all_cores(&mut jobs, &|(system, job, panic)| {
-            // SAFETY: preparing changes no structure, no two systems of a batch conflict, and the world stays
-            // borrowed until all have returned.
-            *panic = catch_unwind(AssertUnwindSafe(|| system.measure(timed, || unsafe { job.call(shared) }))).err();
+        let compatible = batch
+            .compatible
+            .get_or_init(|| Compatible::new(systems.iter().map(|system| system.context.access).collect()));
+        let permits = Permit::together(world, compatible);
+        let calls = jobs.iter_mut().zip(permits).filter_map(|(job, permit)| Some((job.as_mut()?, Some(permit))));
+        crate::query::on_all_cores(&mut calls.collect::<Vec<_>>(), &|((system, job, panic), permit)| {
+            let permit = permit.take().expect("a job is called once");
+            *panic = catch_unwind(AssertUnwindSafe(|| system.measure(timed, || job.call(permit)))).err();
         });
-        for (system, job, panic) in jobs {
+        for (system, job, panic) in jobs.into_iter().flatten() {
             self.current = Some(&system.gate);
             if let Some(panic) = panic {
                 std::panic::resume_unwind(panic);

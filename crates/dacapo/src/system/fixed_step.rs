@@ -1,6 +1,6 @@
 //! Ticks of one length, from frames of any length.
 
-use crate::error::Result;
+use crate::base::Result;
 
 /// Input that can be carried from frames to ticks. See [`FixedStep`].
 ///

@@ -1,16 +1,15 @@
 //! Calling a function with the parameters that it asks for.
-#![allow(unsafe_code)]
 
 use std::any::{Any, type_name};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::PoisonError;
 
-use super::{Context, Needs, SystemParam};
-use crate::error::{Cause, Error, ErrorKind, Result};
+use super::access::Access;
+use super::context::Context;
+use super::params::{Permit, SystemParam, access_of};
+use crate::base::{Cause, Error, ErrorKind, Result, for_tuples, short_name};
 use crate::event::ChangeClock;
-use crate::intern::short_name;
-use crate::tuples::for_tuples;
 use crate::world::World;
 
 mod sealed {
@@ -66,18 +65,14 @@ impl<T, E: Into<Cause>> SystemOutput for Result<T, E> {
 /// Running alone and running as a job both come through this one call, so the function is compiled once, and
 /// is inlined where its parameters are made. That spares copying them, and making the parts that it ignores.
 trait Invoke<P: SystemParam, V> {
-    /// # Safety
-    /// As for [`SystemParam::fetch`].
-    unsafe fn invoke(self, world: &World, scratch: &mut P::Scratch) -> Result<V>;
+    fn invoke(self, permit: Permit<'_>, scratch: &mut P::Scratch) -> Result<V>;
 }
 
-/// One whole run of a system with parameters `P`, whose needs `context` holds.
+/// One whole run of a system with parameters `P`. Panics unless `context` holds their access.
 #[inline(always)]
 fn run<P: SystemParam, V>(world: &mut World, context: &Context, function: impl Invoke<P, V>) -> Result<V> {
     let mut scratch = P::prepare(world, context)?;
-    // SAFETY: a plan, a view and `World::run` each check a system's needs before they come here, and users cannot
-    // get a context. So the parameters do not conflict with one another, and the world is borrowed mutably.
-    let outcome = unsafe { function.invoke(world, &mut scratch) };
+    let outcome = function.invoke(Permit::alone(world, context.access), &mut scratch);
     finish::<P, V>(scratch, outcome, world, context)
 }
 
@@ -88,31 +83,39 @@ fn finish<P: SystemParam, V>(
     world: &mut World,
     context: &Context,
 ) -> Result<V> {
-    if !context.needs.simple {
+    if context.access.settles {
         settle_writes(world, context, outcome.is_ok());
     }
-    let finished = P::finish(scratch, world, context, outcome.is_ok());
-    if context.needs.structural && !context.view {
+    let mut finished = P::finish(scratch, world, context, outcome.is_ok());
+    if context.access.toggles && !context.view {
+        finished = finished.and(world.finish_triggers());
+    }
+    if context.access.sweeps_all && !context.view {
         world.sweep_all();
     }
     let value = outcome?;
     finished.map(|()| value)
 }
 
-/// Marks a system's own writes before it moves its position, so that it is not told of them. What its
-/// commands do comes after, and it is.
+/// Marks a system's own writes to tracked components, and only then moves its read position, so that its change filters
+/// skip those writes. Its commands are applied later, so the filters do see what they change.
 fn settle_writes(world: &mut World, context: &Context, succeeded: bool) {
-    let needs = context.needs;
-    if !needs.sweeps.is_empty() && !context.view {
-        world.sweep(&needs.sweeps);
+    let access = context.access;
+    if !access.sweeps.is_empty() {
+        if context.view { world.sweep_cosmetic(&access.sweeps) } else { world.sweep(&access.sweeps) }
     }
-    if !needs.watches.is_empty() && succeeded {
+    if !access.watches.is_empty() && succeeded && context.advances {
         context.set_changes_seen(world, world.resources.get::<ChangeClock>().map_or(0, |clock| clock.now));
     }
-    if needs.toggles {
-        for (entity, info, enabled) in take_toggles(world).into_iter().filter(|_| succeeded) {
-            world.store_mut(entity).set_enabled(info, info.sparse, entity, enabled);
-        }
+    if access.toggles {
+        apply_toggles(world, succeeded);
+    }
+}
+
+/// Their observers wait, since the ids that the system's commands have promised are not held yet.
+pub(super) fn apply_toggles(world: &mut World, succeeded: bool) {
+    for (entity, info, enabled) in take_toggles(world).into_iter().filter(|_| succeeded) {
+        world.toggle_deferring(info, entity, enabled);
     }
 }
 
@@ -122,9 +125,11 @@ fn take_toggles(world: &mut World) -> Vec<(crate::Entity, &'static crate::compon
 
 #[inline(always)]
 fn run_exclusive<V>(world: &mut World, call: impl FnOnce(&mut World) -> Result<V>) -> Result<V> {
-    let outcome = call(world);
+    let (mut call, mut outcome) = (Some(call), None);
+    let observed = world.catching_observers(&mut |world| outcome = call.take().map(|call| call(world)));
     world.sweep_all();
-    outcome
+    let value = outcome.expect("the system was called")?;
+    observed.map(|()| value)
 }
 
 /// Runs `body`, and turns a panic into an error that is not yet tied to a system.
@@ -151,14 +156,12 @@ pub(super) fn blame(error: Error, name: &str) -> Error {
 
 /// A system that has been prepared, to be called on any thread.
 pub trait Job: Send {
-    /// # Safety
-    /// The world is the one that it was prepared on, with the same structure, and nothing that conflicts
-    /// with its needs runs meanwhile.
-    unsafe fn call(&mut self, world: &World);
+    fn call(&mut self, permit: Permit<'_>);
 
     fn finish(self: Box<Self>, world: &mut World, context: &Context) -> Result;
 }
 
+/// The [`Job`] of one function: its prepared parameters, and then its outcome.
 struct Prepared<P: SystemParam, F, V> {
     function: F,
     scratch: P::Scratch,
@@ -167,9 +170,8 @@ struct Prepared<P: SystemParam, F, V> {
 }
 
 impl<P: SystemParam, F: Invoke<P, V> + Copy + Send, V> Job for Prepared<P, F, V> {
-    unsafe fn call(&mut self, world: &World) {
-        // SAFETY: passed on from the caller.
-        self.outcome = unsafe { self.function.invoke(world, &mut self.scratch) }.map(drop);
+    fn call(&mut self, permit: Permit<'_>) {
+        self.outcome = self.function.invoke(permit, &mut self.scratch).map(drop);
     }
 
     fn finish(self: Box<Self>, world: &mut World, context: &Context) -> Result {
@@ -200,7 +202,7 @@ pub trait LocalSystem<Marker> {
     type Output: SystemOutput;
 
     #[doc(hidden)]
-    fn needs() -> &'static Needs;
+    fn access() -> &'static Access;
 
     #[doc(hidden)]
     fn run_local(&mut self, world: &mut World, context: &Context) -> Result<<Self::Output as SystemOutput>::Value>;
@@ -214,13 +216,14 @@ pub trait SharedSystem<Marker>: LocalSystem<Marker> + Send + Sync + 'static {
     fn start(&self, world: &mut World, context: &Context) -> Result<Box<dyn Job + '_>>;
 }
 
+/// The marker of a function that takes `&mut World`.
 pub struct Exclusive;
 
 impl<F: FnMut(&mut World) -> O, O: SystemOutput> LocalSystem<(Exclusive, O)> for F {
     type Output = O;
 
-    fn needs() -> &'static Needs {
-        Needs::exclusive()
+    fn access() -> &'static Access {
+        Access::exclusive()
     }
 
     fn run_local(&mut self, world: &mut World, _: &Context) -> Result<O::Value> {
@@ -249,14 +252,13 @@ macro_rules! function {
                 function($(items.$i),*)
             }
 
-            impl<F, O: SystemOutput, $($P: SystemParam),*> Invoke<($($P,)*), O::Value> for (F, PhantomData<fn() -> O>)
+            impl<F, O: SystemOutput, $($P: SystemParam + 'static),*> Invoke<($($P,)*), O::Value> for (F, PhantomData<fn() -> O>)
             where
                 F: FnMut($($P::Item<'_>),*) -> O,
             {
                 #[inline(never)]
-                unsafe fn invoke(self, world: &World, scratch: &mut ($($P::Scratch,)*)) -> Result<O::Value> {
-                    // SAFETY: passed on from the caller.
-                    call(self.0, unsafe { <($($P,)*)>::fetch(world, scratch) }).into_result()
+                fn invoke(self, permit: Permit<'_>, scratch: &mut ($($P::Scratch,)*)) -> Result<O::Value> {
+                    call(self.0, permit.fetch::<($($P,)*)>(scratch)).into_result()
                 }
             }
 
@@ -266,8 +268,8 @@ macro_rules! function {
             {
                 type Output = O;
 
-                fn needs() -> &'static Needs {
-                    Needs::of::<($($P,)*)>()
+                fn access() -> &'static Access {
+                    access_of::<($($P,)*)>()
                 }
 
                 fn run_local(&mut self, world: &mut World, context: &Context) -> Result<O::Value> {
@@ -299,8 +301,9 @@ impl World {
     /// Runs one system now, applies its commands, and returns what it returns. The tick does not advance.
     /// It is also the way to hold a resource and a query, or two resources, at the same time.
     ///
-    /// How far it has read events or changes is state, kept under its name. Closures within one function share a
-    /// name, so make such a system a function of its own.
+    /// How far it has read events or changes is state, kept under its name. The name has no module path, and
+    /// closures within one function share one. Two readers of one name share a position, and miss each other's
+    /// events, so make such a system a function with a name of its own.
     ///
     /// # Errors
     /// If its parameters conflict or a resource is missing, before it runs; or if it fails or panics.
@@ -315,12 +318,12 @@ impl World {
     /// # Ok::<(), dacapo::Error>(())
     /// ```
     pub fn run<M, S: LocalSystem<M>>(&mut self, mut system: S) -> Result<<S::Output as SystemOutput>::Value> {
-        let (name, needs) = (short_name(type_name::<S>()), S::needs());
-        needs.check_simulation().map_err(|error| error.in_system(&name, " "))?;
-        let context = Context { name: name.into(), view: false, needs };
+        let (name, access) = (short_name(type_name::<S>()), S::access());
+        access.check_simulation().map_err(|error| error.in_system(&name, " "))?;
+        let context = Context::new(name, false, access);
         let outcome = catching(self, |world| {
             // A sweep moves the change clock, which is state, so a system that only looks must not cause one.
-            if !needs.simple {
+            if !access.simple {
                 world.sweep_all();
             }
             context.enrol(world);

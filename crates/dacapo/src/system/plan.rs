@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use super::access::Access;
 use super::builder::{Body, Check, System, Work};
-use super::executor::Pace;
-use super::{Context, Needs};
-use crate::error::{Error, ErrorKind, Result};
+use super::context::Context;
+use super::pace::Pace;
+use crate::base::{Error, ErrorKind, Result};
 
+/// A checked schedule, as the steps that the executor goes through.
 #[derive(Default)]
 pub(super) struct Plan {
     pub steps: Vec<Step>,
@@ -18,6 +20,7 @@ pub(super) struct Plan {
     pub names: Vec<Arc<str>>,
 }
 
+/// One line of a plan.
 #[repr(u8)]
 pub(super) enum Step {
     Batch(Batch),
@@ -26,6 +29,8 @@ pub(super) enum Step {
         gate: Gate,
         repeat: Option<(Check, u32)>,
         steps: Vec<Step>,
+        /// What runs if the cap ends the repeats.
+        at_cap: Vec<Step>,
     },
 }
 
@@ -35,8 +40,12 @@ pub(super) struct Batch {
     /// Why its first system cannot join the batch before.
     pub waits: Option<String>,
     pub pace: Pace,
+    /// The proof that its systems can overlap, made when they first do.
+    #[cfg(feature = "parallel")]
+    pub compatible: std::sync::OnceLock<super::access::Compatible>,
 }
 
+/// One system in a plan.
 pub(super) struct Planned {
     pub body: Arc<dyn Body<()>>,
     pub context: Context,
@@ -46,7 +55,7 @@ pub(super) struct Planned {
     pub nanos: AtomicU64,
 }
 
-/// All that can keep a system or a group from running.
+/// The run conditions, switches and flags that can keep a system or a group from running.
 #[derive(Clone, Default)]
 pub(super) struct Gate {
     /// The names of the groups around it, and last its own.
@@ -67,17 +76,25 @@ impl Gate {
 impl Planned {
     /// Why `next` must wait for this system.
     fn holds_up(&self, next: &Self) -> Option<String> {
-        let needs = self.context.needs;
+        let access = self.context.access;
         let ends_batch = match () {
-            () if needs.exclusive => Some("that takes the whole world"),
-            () if needs.structural => Some("its commands come first"),
+            () if access.exclusive => Some("that takes the whole world"),
+            () if access.structural => Some("its commands come first"),
             () if self.fallible => Some("that may fail"),
+            // A condition's position is moved when it is asked, which in a batch is before any of it has run.
+            () if next.gate.conditions.iter().any(|check| check.context.access.has_position()) => {
+                Some("its condition reads events or changes")
+            }
             () => None,
         };
-        let conditions = next.gate.conditions.iter().map(|check| check.context.needs);
-        let conflict = || {
-            std::iter::once(next.context.needs).chain(conditions).find_map(|theirs: &Needs| theirs.conflict_with(needs))
+        let conditions = next.gate.conditions.iter().map(|check| check.context.access);
+        let conflict_with = |theirs: &Access| {
+            let sees_run = self.gate.once && theirs.sees_whole_world();
+            theirs
+                .conflict_with(access)
+                .or(sees_run.then(|| "it sees the whole world, and so whether that has run".into()))
         };
+        let conflict = || std::iter::once(next.context.access).chain(conditions).find_map(conflict_with);
         ends_batch.map(str::to_owned).or_else(conflict).map(|why| format!("after `{}`: {why}", self.context.name))
     }
 }
@@ -100,52 +117,70 @@ impl Plan {
         for System { name, work, conditions, pausable, once } in systems {
             let pausable = *pausable || outer.pausable;
             let path = outer.path.iter().chain([name]).cloned().collect();
+            let mut placed = Vec::new();
+            for (number, check) in (1..).zip(conditions) {
+                placed.push(self.condition(check, name, &number, remembered)?);
+            }
             let gate = Gate {
                 path,
-                conditions: conditions.clone(),
+                conditions: placed,
                 pausable,
                 once: *once,
                 plain: conditions.is_empty() && !pausable && !once,
             };
-            let (reads, repeat) = match work {
-                Work::Function { needs, .. } => (needs.has_position(), None),
-                Work::Group { repeat, .. } => (false, repeat.as_ref()),
-            };
-            for Check { context, .. } in conditions.iter().chain(repeat.map(|repeat| &repeat.0)) {
-                let joint = format!(" has the condition `{}`, and that ", context.name);
-                context.needs.check_condition().map_err(|error| error.in_system(name, &joint))?;
-            }
+            let reads = matches!(work, Work::Function { access, .. } if access.has_position());
             if reads || *once {
-                if remembered.contains(name) {
-                    let message = "is added twice, but the world keeps how far it has read, or whether it has run, under its name";
-                    return Err(Error::new(ErrorKind::BadName, message)
-                        .help("tell them apart with `.named(\"...\")`")
-                        .in_system(name, " "));
-                }
-                remembered.push(name.clone());
+                remember(name, name, remembered)?;
             }
             self.names.push(name.clone());
             match work {
-                Work::Function { body, needs, fallible } => {
-                    needs.check_simulation().map_err(|error| error.in_system(name, " "))?;
-                    let context = Context { name: name.clone(), view: false, needs };
+                Work::Function { body, access, fallible } => {
+                    access.check_simulation().map_err(|error| error.in_system(name, " "))?;
+                    let context = Context::new(name.clone(), false, access);
                     self.readers.extend(reads.then(|| context.clone()));
                     place(
                         Planned { body: body.clone(), context, gate, fallible: *fallible, nanos: AtomicU64::new(0) },
                         steps,
                     );
                 }
-                Work::Group { members, repeat: None } if conditions.is_empty() && !once => {
+                Work::Group { repeat: None, at_cap, .. } if !at_cap.is_empty() => {
+                    let message = format!("the group `{name}` has an `on_cap`, but no `repeat_while` to give it a cap");
+                    return Err(Error::new(ErrorKind::NotAllowed, message));
+                }
+                Work::Group { members, repeat: None, .. } if conditions.is_empty() && !once => {
                     self.add(members, &gate, steps, remembered)?
                 }
-                Work::Group { members, repeat } => {
-                    let mut inner = Vec::new();
+                Work::Group { members, repeat, at_cap } => {
+                    let repeat = match repeat {
+                        Some((check, cap)) => Some((self.condition(check, name, &"while", remembered)?, *cap)),
+                        None => None,
+                    };
+                    let (mut inner, mut last) = (Vec::new(), Vec::new());
                     self.add(members, &gate, &mut inner, remembered)?;
-                    steps.push(Step::Group { gate, repeat: repeat.clone(), steps: inner });
+                    self.add(at_cap, &gate, &mut last, remembered)?;
+                    steps.push(Step::Group { gate, repeat, steps: inner, at_cap: last });
                 }
             }
         }
         Ok(())
+    }
+
+    /// Checks one of a system's conditions, and names its read positions after the system and its `place` there.
+    fn condition(
+        &mut self,
+        check: &Check,
+        system: &str,
+        place: &dyn fmt::Display,
+        remembered: &mut Vec<Arc<str>>,
+    ) -> Result<Check> {
+        let (mut check, joint) = (check.clone(), format!(" has the condition `{}`, and that ", check.name));
+        check.context.access.check_condition().map_err(|error| error.in_system(system, &joint))?;
+        if check.context.access.has_position() {
+            check.context.name = format!("{system}?{place}").into();
+            remember(&check.context.name, system, remembered)?;
+            self.readers.push(check.context.clone());
+        }
+        Ok(check)
     }
 
     /// Every batch, in order.
@@ -154,7 +189,9 @@ impl Plan {
             for step in steps {
                 match step {
                     Step::Batch(batch) => batches.push(batch),
-                    Step::Group { steps, .. } => collect(steps, batches),
+                    Step::Group { steps, at_cap, .. } => {
+                        [steps, at_cap].into_iter().for_each(|it| collect(it, batches))
+                    }
                 }
             }
         }
@@ -162,6 +199,17 @@ impl Plan {
         collect(&self.steps, &mut batches);
         batches
     }
+}
+
+/// Notes a name under which the world keeps something for `system`, unless it is taken.
+fn remember(name: &Arc<str>, system: &str, remembered: &mut Vec<Arc<str>>) -> Result {
+    if remembered.contains(name) {
+        let message = "is added twice, but the world keeps how far it has read, or whether it has run, under its name";
+        let error = Error::new(ErrorKind::BadName, message).help("tell them apart with `.named(\"...\")`");
+        return Err(error.in_system(system, " "));
+    }
+    remembered.push(name.clone());
+    Ok(())
 }
 
 /// Adds a system to the last batch if it can overlap with all of it, and else starts a new one.
@@ -174,13 +222,21 @@ fn place(system: Planned, steps: &mut Vec<Step>) {
         Some(Step::Group { gate, .. }) => Some(format!("after the group `{}`", gate.name())),
         None => None,
     };
-    steps.push(Step::Batch(Batch { systems: vec![system], waits, pace: Pace::default() }));
+    steps.push(Step::Batch(Batch {
+        systems: vec![system],
+        waits,
+        pace: Pace::default(),
+        #[cfg(feature = "parallel")]
+        compatible: std::sync::OnceLock::new(),
+    }));
 }
 
 impl fmt::Display for Gate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.path.join("/"))?;
-        let conditions = self.conditions.iter().map(|check| format!("if {}", check.context.name));
+        // A plugin's names have a slash of their own.
+        let joint = if self.path.iter().all(|name| name.contains('/')) { " > " } else { "/" };
+        f.write_str(&self.path.join(joint))?;
+        let conditions = self.conditions.iter().map(|check| format!("if {}", check.name));
         let flags = [(self.pausable, "pausable"), (self.once, "once")].into_iter().filter(|flag| flag.0);
         let notes: Vec<_> = conditions.chain(flags.map(|flag| flag.1.to_owned())).collect();
         if notes.is_empty() { Ok(()) } else { write!(f, " [{}]", notes.join(", ")) }
@@ -198,11 +254,14 @@ impl fmt::Display for Plan {
                         let waits = batch.waits.as_ref().map_or(String::new(), |why| format!("  ({why})"));
                         writeln!(f, "{:indent$}{number}. {}{waits}", "", systems.join(" | "))?;
                     }
-                    Step::Group { gate, repeat, steps } => {
-                        let rounds =
-                            |(check, cap): &(Check, u32)| format!(", up to {cap} times while {}", check.context.name);
+                    Step::Group { gate, repeat, steps, at_cap } => {
+                        let rounds = |(check, cap): &(Check, u32)| format!(", up to {cap} times while {}", check.name);
                         writeln!(f, "{:indent$}group {gate}{}:", "", repeat.as_ref().map_or(String::new(), rounds))?;
                         print(steps, indent + 3, number, f)?;
+                        if !at_cap.is_empty() {
+                            writeln!(f, "{:indent$}if that reaches its cap:", "")?;
+                            print(at_cap, indent + 3, number, f)?;
+                        }
                     }
                 }
             }

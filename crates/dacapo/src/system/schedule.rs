@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::executor::{Executor, Observer};
+use super::builder::{IntoSystem, System};
+use super::executor::{AfterEach, Executor, Threading};
 use super::function::{blame, catching};
 use super::plan::Plan;
-use super::{IntoSystem, Switches, System, Threading};
-use crate::error::{Error, ErrorKind, Result};
+use super::switches::{Paused, Switches};
+use crate::base::{Error, ErrorKind, Result};
 use crate::world::World;
 
 /// The systems of one tick, in order.
@@ -81,8 +82,15 @@ impl Schedule {
     /// Adds a system or a [`Group`](crate::Group), to run after those added before.
     #[must_use]
     pub fn with<M>(mut self, system: impl IntoSystem<M>) -> Self {
+        self.add(system);
+        self
+    }
+
+    /// Like [`with`](Self::with), in place.
+    pub fn add<M>(&mut self, system: impl IntoSystem<M>) -> &mut Self {
         self.systems.push(system.into_system());
-        Self { plan: OnceLock::new(), ..self }
+        self.plan = OnceLock::new();
+        self
     }
 
     /// Sets when systems overlap. The threads are those of the current rayon pool: to use a pool of your own,
@@ -110,7 +118,7 @@ impl Schedule {
         self.tick(world, delta, Some(&mut after_each))
     }
 
-    fn tick(&self, world: &mut World, delta: f32, observer: Option<Observer<'_>>) -> Result {
+    fn tick(&self, world: &mut World, delta: f32, after_each: Option<AfterEach<'_>>) -> Result {
         let (plan, timed) = (self.plan()?, self.timed.load(Relaxed));
         if timed {
             plan.batches().iter().flat_map(|batch| &batch.systems).for_each(|system| system.nanos.store(0, Relaxed));
@@ -118,11 +126,17 @@ impl Schedule {
         world.begin_tick(delta)?;
         #[cfg(feature = "tracing")]
         let _span = tracing::info_span!("tick", number = world.tick()).entered();
-        let mut executor = Executor { threading: self.threading, timed, observer, current: None };
+        let mut executor = Executor { threading: self.threading, timed, after_each, current: None };
         let outcome = catching(world, |world| {
             plan.readers.iter().for_each(|reader| reader.enrol(world));
-            world.open_tick();
-            executor.run(&plan.steps, world)
+            let is_scheduled = |name: &str| plan.readers.iter().any(|reader| *reader.name == *name);
+            world.open_tick(&is_scheduled);
+            let began_paused = world.resources.get::<Paused>().is_some();
+            let outcome = executor.run(&plan.steps, world);
+            if began_paused || world.resources.get::<Paused>().is_some() {
+                world.renew_unread_events(&is_scheduled);
+            }
+            outcome
         });
         world.end_tick(outcome.is_ok());
         outcome.map_err(|error| match executor.current {

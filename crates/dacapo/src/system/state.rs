@@ -3,11 +3,11 @@
 use std::any::type_name;
 use std::fmt;
 
-use super::{Group, IntoSystem, Res, ResMut, System};
+use super::builder::{Group, IntoSystem, System};
+use super::params::{Res, ResMut};
+use crate::base::{Entity, short_name};
 use crate::component::{Component, Resource, Spec};
-use crate::entity::Entity;
-use crate::intern::short_name;
-use crate::query::{IncludeDisabled, Query};
+use crate::query::{EvenInactive, IncludeDisabled, Query};
 use crate::world::Commands;
 
 /// The resource that says which of the states `S` the game is in.
@@ -46,7 +46,7 @@ pub struct State<S> {
 }
 
 impl<S: Clone + Send + Sync + 'static> Resource for State<S> {
-    const SPEC: Spec<Self> = Spec::state();
+    const SPEC: Spec<Self> = Spec::state().named("State");
 }
 
 impl<S> State<S> {
@@ -72,7 +72,7 @@ impl<S> State<S> {
 pub struct DespawnOnExit<S>(pub S);
 
 impl<S: Clone + Send + Sync + 'static> Component for DespawnOnExit<S> {
-    const SPEC: Spec<Self> = Spec::state().sparse();
+    const SPEC: Spec<Self> = Spec::state().named("DespawnOnExit").sparse();
 }
 
 /// A run condition that holds while the game is in this [`State`].
@@ -143,7 +143,7 @@ fn change_is_due<S: Clone + Send + Sync + 'static>(state: Res<State<S>>) -> bool
 
 fn change_state<S: Clone + PartialEq + Send + Sync + 'static>(
     mut state: ResMut<State<S>>,
-    scoped: Query<(Entity, IncludeDisabled<&DespawnOnExit<S>>)>,
+    scoped: Query<(Entity, IncludeDisabled<&DespawnOnExit<S>>), EvenInactive>,
     mut commands: Commands,
 ) {
     if let Some(next) = state.next.take() {

@@ -9,12 +9,12 @@ use crate::world::{Commands, World};
 /// While the world has this resource, [`pausable`](crate::IntoSystem::pausable) systems are skipped.
 ///
 /// It is for a pause that is part of the game, such as an open inventory, and it is state. For the player's
-/// own pause, stop calling the schedule.
+/// own pause, stop calling the schedule. [`Time`](crate::Time) runs on, but an unread event does not expire.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Paused;
 
 impl Resource for Paused {
-    const SPEC: Spec<Self> = Spec::copy();
+    const SPEC: Spec<Self> = Spec::copy().named("Paused");
 }
 
 /// Absent while both sets are empty.

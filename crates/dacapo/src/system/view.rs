@@ -2,12 +2,10 @@
 
 use std::any::type_name;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::function::{blame, catching};
-use super::{Context, LocalSystem, SystemOutput};
-use crate::error::Result;
-use crate::intern::short_name;
+use super::context::Context;
+use super::function::{LocalSystem, SystemOutput, blame, catching};
+use crate::base::{Result, short_name};
 use crate::world::World;
 
 /// Systems that draw, play sounds and run menus, any number of times between ticks.
@@ -15,6 +13,8 @@ use crate::world::World;
 /// A view cannot change the state, so a windowed, a paused and a headless run share one checksum. Its systems
 /// may write only `transient` and `derived` data and [`Cosmetic`](crate::Cosmetic) entities. They run in
 /// order on the calling thread, may be `FnMut` and need not be `Send`.
+///
+/// Its read positions end with it, so keep a view that reads events or changes: a new one starts from the oldest.
 ///
 /// ```
 /// # use dacapo::prelude::*;
@@ -35,7 +35,6 @@ pub struct View<'a> {
 }
 
 struct ViewSystem<'a> {
-    name: String,
     context: Context,
     run: Box<dyn FnMut(&mut World, &Context) -> Result + 'a>,
 }
@@ -48,13 +47,16 @@ impl<'a> View<'a> {
 
     /// Adds a system, to run after those added before.
     #[must_use]
-    pub fn with<M, S: LocalSystem<M, Output: SystemOutput<Value = ()>> + 'a>(mut self, mut system: S) -> Self {
-        // A view's read positions are never saved, so any key will do that no other system has.
-        static KEYS: AtomicU64 = AtomicU64::new(0);
-        let context =
-            Context { name: KEYS.fetch_add(1, Ordering::Relaxed).to_string().into(), view: true, needs: S::needs() };
+    pub fn with<M, S: LocalSystem<M, Output: SystemOutput<Value = ()>> + 'a>(mut self, system: S) -> Self {
+        self.add(system);
+        self
+    }
+
+    /// Like [`with`](Self::with), in place.
+    pub fn add<M, S: LocalSystem<M, Output: SystemOutput<Value = ()>> + 'a>(&mut self, mut system: S) -> &mut Self {
+        let context = Context::new(short_name(type_name::<S>()), true, S::access());
         let run = Box::new(move |world: &mut World, context: &Context| system.run_local(world, context));
-        self.systems.push(ViewSystem { name: short_name(type_name::<S>()), context, run });
+        self.systems.push(ViewSystem { context, run });
         self
     }
 
@@ -65,17 +67,17 @@ impl<'a> View<'a> {
     /// fails or panics, the error names it and the rest do not run.
     pub fn run(&mut self, world: &mut World) -> Result {
         for system in &self.systems[self.checked..] {
-            system.context.needs.check_view().map_err(|error| error.in_system(&system.name, " "))?;
+            system.context.access.check_view().map_err(|error| error.in_system(&system.context.name, " "))?;
         }
         self.checked = self.systems.len();
-        self.systems.iter_mut().try_for_each(|ViewSystem { name, context, run }| {
-            catching(world, |world| run(world, context)).map_err(|error| blame(error, name))
+        self.systems.iter_mut().try_for_each(|ViewSystem { context, run }| {
+            catching(world, |world| run(world, context)).map_err(|error| blame(error, &context.name))
         })
     }
 }
 
 impl fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.systems.iter().map(|system| &system.name)).finish()
+        f.debug_list().entries(self.systems.iter().map(|system| &system.context.name)).finish()
     }
 }

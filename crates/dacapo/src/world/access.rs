@@ -4,27 +4,18 @@ use std::borrow::Borrow;
 use std::hash::Hash;
 
 use super::World;
-use crate::component::{Component, Info, Name};
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, Result};
-use crate::storage::{Store, ValueIndex};
-
-/// Stops the build of a mutable borrow of a component that the world keeps books on.
-pub(crate) const fn assert_mutable<T: Component>() {
-    assert!(
-        !T::SPEC.traits.immutable,
-        "a `Name`, a relation or an indexed component cannot be borrowed mutably: insert a new value instead"
-    );
-}
+use crate::base::{Entity, Error, ErrorKind, Result};
+use crate::component::{Component, Inactive, Info, Name, ValueIndex};
+use crate::store::Store;
 
 impl World {
     /// Whether the entity is alive.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.store(entity).entities.locate(entity).is_some()
+        self.store(entity).entities().locate(entity).is_some()
     }
 
-    /// Whether the entity has a `T`, enabled or not.
+    /// Whether the entity has a `T`, enabled or not; see also [`has_enabled`](Self::has_enabled).
     #[inline]
     pub fn has<T: Component>(&self, entity: Entity) -> bool {
         self.get::<T>(entity).is_some()
@@ -39,7 +30,7 @@ impl World {
     /// The entity's `T`, enabled or not, for writing.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
-        const { assert_mutable::<T>() };
+        const { T::SPEC.assert_mutable() };
         self.store_mut(entity).get_mut(entity)
     }
 
@@ -56,7 +47,13 @@ impl World {
         Ok(self.get_mut(entity).expect("just found"))
     }
 
-    /// Whether the entity has a `T` and it is enabled.
+    /// Whether the entity has a `T` and it is enabled, which is what a query's `With<T>` asks.
+    #[inline]
+    pub fn has_enabled<T: Component>(&self, entity: Entity) -> bool {
+        self.is_enabled::<T>(entity)
+    }
+
+    /// The same as [`has_enabled`](Self::has_enabled).
     #[inline]
     pub fn is_enabled<T: Component>(&self, entity: Entity) -> bool {
         self.store(entity).is_enabled(Info::of::<T>(), entity) == Some(true)
@@ -82,6 +79,9 @@ impl World {
     #[inline(always)]
     fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result {
         const { assert!(!T::SPEC.traits.managed, "`Cosmetic` cannot be disabled") };
+        if self.toggle_is_observed(Info::of::<T>) {
+            return self.toggle(Info::of::<T>(), entity, enabled).ok_or_else(|| self.lacks(entity, Info::of::<T>()));
+        }
         let (id, sparse) = (Info::id_of::<T>(), const { T::SPEC.traits.sparse });
         match self.state.set_enabled_by_id(id, sparse, entity, enabled) {
             Some(()) => Ok(()),
@@ -91,11 +91,12 @@ impl World {
 
     #[cold]
     fn set_cosmetic_enabled(&mut self, info: &Info, entity: Entity, enabled: bool) -> Result {
-        self.cosmetic.set_enabled(info, info.sparse, entity, enabled).ok_or_else(|| self.lacks(entity, info))
+        self.cosmetic.set_enabled(info, entity, enabled).ok_or_else(|| self.lacks(entity, info))
     }
 
     /// The entities whose enabled `T` equals `value`, by rising index, for a `#[component(indexed)]` type.
-    /// It takes constant time to find the first, and cosmetic entities are never among them.
+    /// It takes constant time to find the first, besides time for each `T` that changed since the last search.
+    /// Cosmetic and [`Inactive`] entities are never among them.
     ///
     /// ```
     /// # use dacapo::prelude::*;
@@ -114,7 +115,7 @@ impl World {
         &'w self,
         value: &T,
     ) -> impl Iterator<Item = Entity> + use<'w, T> {
-        find::<T, T>(&self.state, value)
+        find_active::<T, T>(&self.state, value)
     }
 
     /// The entity with this [`Name`]. Of several, the one with the lowest index.
@@ -129,10 +130,10 @@ impl World {
 
     #[cold]
     pub(crate) fn no_such_entity(&self, entity: Entity) -> Error {
-        let slots = &self.store(entity).entities.slots;
-        let why = match slots.get(entity.slot()) {
+        let slots = &self.store(entity).entities().slots;
+        let why = match slots.get(entity.slot().index()) {
             Some(slot) if slot.generation.get() > entity.generation() => "has been despawned",
-            _ if self.store(entity).entities.is_held(entity) => "is not spawned until its command is applied",
+            _ if self.store(entity).entities().is_held(entity) => "is not spawned until its command is applied",
             _ => "does not exist in this world",
         };
         Error::new(ErrorKind::NoSuchEntity, format!("entity {entity} {why}"))
@@ -155,13 +156,17 @@ where
     T: Component + Clone + Eq + Hash + Borrow<K>,
     K: Eq + Hash + ?Sized,
 {
-    const { assert!(T::SPEC.traits.index.is_some(), "finding by value needs `#[component(indexed)]` on the type") };
+    const { T::SPEC.assert_indexed() };
     let index =
         store.index(Info::of::<T>()).and_then(|index| (index as &dyn std::any::Any).downcast_ref::<ValueIndex<T>>());
-    let field = store.sparse.get(Info::of::<T>());
-    let slots = index.map(|index| index.find(value)).into_iter().flatten();
-    let shown = move |&slot: &u32| {
-        field.is_some_and(|field| field.values.rows().contains(slot as usize) && field.is_enabled(slot as usize))
-    };
-    slots.filter(shown).map(|slot| store.entities.occupant(slot))
+    index.map(|index| index.find(value)).into_iter().flatten().map(|slot| store.entities().occupant(slot))
+}
+
+/// [`find`], without the entities that are inactive.
+pub(crate) fn find_active<'w, T, K>(store: &'w Store, value: &K) -> impl Iterator<Item = Entity> + use<'w, T, K>
+where
+    T: Component + Clone + Eq + Hash + Borrow<K>,
+    K: Eq + Hash + ?Sized,
+{
+    find::<T, K>(store, value).filter(|&entity| store.get::<Inactive>(entity).is_none())
 }

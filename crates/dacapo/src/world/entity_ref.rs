@@ -3,10 +3,9 @@
 use std::fmt;
 
 use super::World;
+use crate::base::{Entity, Result};
 use crate::component::{Component, Info};
-use crate::entity::Entity;
-use crate::error::Result;
-use crate::storage::Slot;
+use crate::store::Slot;
 
 /// A living entity, from [`World::entity`]. It prints as its name, its id and its components.
 #[derive(Clone, Copy)]
@@ -26,7 +25,7 @@ pub struct ComponentInfo {
 impl World {
     /// A view of one entity.
     pub fn entity(&self, entity: Entity) -> Result<EntityRef<'_>> {
-        let slot = self.store(entity).entities.locate(entity).ok_or_else(|| self.no_such_entity(entity))?;
+        let slot = self.store(entity).entities().locate(entity).ok_or_else(|| self.no_such_entity(entity))?;
         Ok(EntityRef { world: self, entity, slot })
     }
 }

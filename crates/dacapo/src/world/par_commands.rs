@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::Commands;
-use crate::component::{Bundle, Component};
-use crate::entity::Entity;
-use crate::storage::{Callee, Calls};
+use crate::base::Entity;
+use crate::component::Component;
+use crate::erased::{Callee, ClosureQueue};
+use crate::store::Bundle;
 
 struct OnCommands;
 
@@ -18,7 +19,7 @@ impl Callee for OnCommands {
 ///
 /// They join the system's own in the order of a serial loop, so a spawn's id is not known until then.
 #[derive(Default)]
-pub struct ParCommands(Calls<OnCommands>);
+pub struct ParCommands(ClosureQueue<OnCommands>);
 
 impl ParCommands {
     /// Spawns an entity.
@@ -61,6 +62,12 @@ impl ParCommands {
     #[inline]
     pub fn disable<T: Component>(&mut self, entity: Entity) {
         self.at_merge(move |commands| commands.disable::<T>(entity));
+    }
+
+    /// See [`Commands::trigger_on`].
+    #[inline]
+    pub fn trigger_on(&mut self, entity: Entity, event: impl crate::event::Event) {
+        self.at_merge(move |commands| commands.trigger_on(entity, event));
     }
 
     /// Calls a closure with the system's commands when the splits are merged.

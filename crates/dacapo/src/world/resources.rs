@@ -1,8 +1,8 @@
 //! The world's resources and events.
 
 use super::World;
+use crate::base::{Error, ErrorKind, or_panic};
 use crate::component::{Info, Resource};
-use crate::error::{Error, ErrorKind, or_panic};
 use crate::event::{self, Channel, Event, Retention};
 
 /// Stops the build of a change to a resource that only the library may change.

@@ -4,10 +4,9 @@ use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Inputs, World};
-use crate::component::Info;
-use crate::error::{Error, ErrorKind, Result};
-use crate::event::{ChangeClock, Ticking};
-use crate::time::Time;
+use crate::base::{Error, ErrorKind, Result};
+use crate::component::{Aging, Info};
+use crate::event::{self, ChangeClock, Ticking, Time};
 
 pub(crate) struct Journal {
     /// Tells this world from every other in the process.
@@ -56,13 +55,22 @@ impl World {
     /// A number that stays the same for as long as no state is borrowed mutably.
     pub(crate) fn moment(&mut self) -> u64 {
         self.journal.watched = true;
-        let mut edited = false;
-        self.for_each_column(|_, column| edited |= column.settle());
-        if edited {
+        if self.state.settle(&mut self.resources) {
             self.journal.moments += 1;
             self.journal.moment = self.journal.moments;
         }
         self.journal.moment
+    }
+
+    /// Makes a change that touches rows and leaves the state as it was, so that the moment stays the same.
+    pub(super) fn without_editing<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.journal.watched {
+            return change(self);
+        }
+        self.moment();
+        let outcome = change(self);
+        self.state.settle(&mut self.resources);
+        outcome
     }
 
     /// Advances the clock, takes the queued input, drops old events and notices changes made between ticks.
@@ -81,22 +89,26 @@ impl World {
         let tick =
             time.tick.checked_add(1).ok_or_else(|| Error::new(ErrorKind::Limit, "the tick number is at its limit"))?;
         self.journal.started_at = self.journal.watched.then(|| self.moment());
+        self.lookup_caches.grant_room();
         self.journal.inputs = mem::take(&mut self.journal.queued);
         self.resources.insert(Time { tick, delta, elapsed: time.elapsed + f64::from(delta) });
         self.resources.insert(Ticking);
         Ok(())
     }
 
-    /// The part of a tick's start that calls user code.
-    pub(crate) fn open_tick(&mut self) {
+    /// The part of a tick's start that calls user code. `is_scheduled` knows the names of the schedule's readers.
+    pub(crate) fn open_tick(&mut self, is_scheduled: &dyn Fn(&str) -> bool) {
         // Ages are taken from before this tick's delta, so that one long tick loses nothing unread.
         let time = *self.resource::<Time>();
-        for at in 0..self.resources.0.fields.len() {
-            if let Some(channel) = self.resources.0.fields[at].info.channel {
-                (channel.expire)(&mut self.resources, time.elapsed - f64::from(time.delta));
-            }
-        }
+        let aging = Aging { tick: time.tick - 1, elapsed: time.elapsed - f64::from(time.delta), is_scheduled };
+        event::expire(&mut self.resources, &aging);
         self.sweep_all();
+    }
+
+    /// At the end of a paused tick, saves the unread events that would expire at the start of the next.
+    pub(crate) fn renew_unread_events(&mut self, is_scheduled: &dyn Fn(&str) -> bool) {
+        let Time { tick, elapsed, .. } = *self.resource::<Time>();
+        event::renew_unread(&mut self.resources, &Aging { tick, elapsed, is_scheduled });
     }
 
     pub(crate) fn end_tick(&mut self, completed: bool) {
@@ -113,15 +125,23 @@ impl World {
     /// Marks the changed rows of every tracked type.
     #[inline]
     pub(crate) fn sweep_all(&mut self) {
-        if !self.state.tracked.is_empty() {
-            self.sweep(&self.state.tracked.clone());
+        if !self.state.tracked().is_empty() || self.resources.may_have_tracked() {
+            self.sweep_listed();
         }
+    }
+
+    fn sweep_listed(&mut self) {
+        let tracked: Vec<_> = self.state.tracked().iter().copied().chain(self.resources.tracked()).collect();
+        self.sweep(&tracked);
     }
 
     /// One number serves all the types, so their order does not matter.
     pub(crate) fn sweep(&mut self, types: &[&'static Info]) {
         let number = self.resources.get::<ChangeClock>().map_or(0, |clock| clock.now).saturating_add(1);
-        if types.iter().fold(false, |found, info| self.state.sweep(info, number) | found) {
+        if types
+            .iter()
+            .fold(false, |found, info| self.state.sweep(info, number) | self.resources.sweep(info, number) | found)
+        {
             self.resources.get_or_default::<ChangeClock>().now = number;
         }
     }

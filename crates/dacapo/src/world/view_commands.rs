@@ -3,10 +3,9 @@
 use std::fmt;
 
 use super::{Commands, World};
-use crate::component::{Bundle, Component, Cosmetic, Info, Resource};
-use crate::entity::Entity;
-use crate::error::{Error, ErrorKind, Result};
-use crate::storage::Supply;
+use crate::base::{Entity, Error, ErrorKind, Result};
+use crate::component::{Component, Cosmetic, Info, Resource};
+use crate::store::{Bundle, Supply};
 
 /// A [`View`](crate::View)'s counterpart of [`Commands`].
 ///
@@ -75,13 +74,13 @@ impl ViewCommands<'_> {
 
     /// Adds or replaces a resource that is not state. Any other does not compile.
     pub fn insert_resource<T: Resource>(&mut self, value: T) {
-        const { assert!(!T::SPEC.traits.is_state(), "a view can insert only a `transient` or `derived` resource") };
+        const { T::SPEC.assert_not_state() };
         self.0.insert_resource(value);
     }
 
     /// Removes a resource that is not state. Any other does not compile.
     pub fn remove_resource<T: Resource>(&mut self) {
-        const { assert!(!T::SPEC.traits.is_state(), "a view can remove only a `transient` or `derived` resource") };
+        const { T::SPEC.assert_not_state() };
         self.0.remove_resource::<T>();
     }
 

@@ -92,3 +92,48 @@ fn removals_come_from_removes_and_despawns_but_not_from_overwrites() {
     world.remove::<Position>(all[1]).unwrap();
     assert_eq!(tick(&game, &mut world), ["2v1", "1v1"]);
 }
+
+#[test]
+fn a_hash_map_with_a_nan_is_changed_only_when_its_entries_are() {
+    use std::collections::{HashMap, HashSet};
+    #[derive(Component, Clone, PartialEq, Debug)]
+    #[component(tracked)]
+    struct Threats(HashMap<String, (f32, HashSet<char>)>, Vec<u8>);
+    // Each call hashes with another seed, as a load does.
+    let threats = |shift: usize, list: [u8; 2]| {
+        let names = ["a", "b, c", "{", "\"}", "'", "\\", "d: (", "e"].iter().enumerate();
+        let level = |at: usize| if at == 0 { f32::NAN } else { ((at + shift) % 7) as f32 };
+        Threats(
+            names.map(|(at, &name)| (name.into(), (level(at), "{,'\"\\]".chars().collect()))).collect(),
+            list.into(),
+        )
+    };
+    let count = |changed: Query<Entity, Changed<Threats>>, mut log: ResMut<Log>| {
+        log.extend(changed.iter().map(|entity| entity.to_string()));
+    };
+    let (game, mut world) = (Schedule::new().with(count), logged_world());
+    let guard = world.spawn(threats(0, [1, 2]));
+    tick(&game, &mut world);
+    for (shift, list, changes) in [(0, [1, 2], 0), (1, [1, 2], 1), (1, [1, 2], 0), (1, [2, 1], 1)] {
+        world.insert(guard, threats(shift, list)).unwrap();
+        assert_eq!(tick(&game, &mut world).len(), changes, "{shift} {list:?}");
+    }
+}
+
+#[test]
+fn enabling_is_not_a_change_and_what_happened_while_disabled_is_missed() {
+    #[derive(Component, Clone, PartialEq, Debug)]
+    #[component(tracked)]
+    struct Hp(u32);
+    fn watch(changed: Query<(), Changed<Hp>>, all: Query<(), IncludeDisabled<Changed<Hp>>>, mut log: ResMut<Log>) {
+        log.push(format!("{} of {}", changed.count(), all.count()));
+    }
+    let (game, mut world) = (Schedule::new().with(watch), logged_world());
+    let sleeper = world.spawn(Disabled(Hp(1)));
+    game.run(&mut world, 0.0).unwrap();
+    world.get_mut::<Hp>(sleeper).unwrap().0 = 2;
+    game.run(&mut world, 0.0).unwrap();
+    world.enable::<Hp>(sleeper).unwrap();
+    game.run(&mut world, 0.0).unwrap();
+    assert_eq!(take_log(&mut world), ["0 of 1", "0 of 1", "0 of 0"]);
+}

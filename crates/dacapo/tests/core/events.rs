@@ -33,13 +33,61 @@ fn a_slow_reader_gets_each_event_once_from_before_its_first_run() {
 }
 
 #[test]
-fn a_paused_reader_is_told_how_many_events_grew_too_old() {
-    let (game, mut world) = (Schedule::new().with(beat).with(listen.pausable()), logged_world());
+fn a_reader_that_was_switched_off_is_told_how_many_events_grew_too_old() {
+    let (game, mut world) = (Schedule::new().with(beat).with(listen), logged_world());
     world.set_retention::<Beat>(Retention::default().with_seconds(2.0));
-    world.insert_resource(Paused);
+    game.switch(&mut world, "listen", false).unwrap();
     assert!(play(&game, &mut world, 9).is_empty());
-    world.remove_resource::<Paused>();
+    game.switch(&mut world, "listen", true).unwrap();
     assert_eq!(play(&game, &mut world, 2), ["[7, 8, 9, 10] lost 6", "[11] lost 0"]);
+}
+
+#[test]
+fn an_unread_event_outlasts_a_pause_of_any_length() {
+    let game = Schedule::new().with(Group::new("rules").with(listen).with(beat).pausable());
+    for pause in 0..40 {
+        let mut world = logged_world();
+        play(&game, &mut world, 3);
+        world.insert_resource(Paused);
+        play(&game, &mut world, pause);
+        world.remove_resource::<Paused>();
+        assert_eq!(play(&game, &mut world, 1), ["[3] lost 0"], "after {pause} seconds");
+    }
+}
+
+#[test]
+fn events_sent_in_a_pause_arrive_on_whichever_tick_a_system_ends_it() {
+    for pause in 1..12 {
+        let resume = (|mut commands: Commands| commands.remove_resource::<Paused>()).run_if(every(pause));
+        let (game, mut world) = (Schedule::new().with(beat).with(listen.pausable()).with(resume), logged_world());
+        world.set_retention::<Beat>(Retention::default().with_seconds(2.0));
+        world.insert_resource(Paused);
+        let all = Vec::from_iter(1..=pause + 1);
+        assert_eq!(play(&game, &mut world, pause as u32 + 1), [format!("{all:?} lost 0")]);
+    }
+}
+
+#[test]
+fn a_pause_keeps_no_event_that_was_read_or_is_past_the_count() {
+    let mut world = logged_world();
+    world.insert_resource(Paused);
+    play(&Schedule::new().with(beat).with(listen), &mut world, 100);
+    assert!(world.events::<Beat>().map(|(tick, _)| tick).eq(89..=100));
+
+    let game = Schedule::new().with(beat).with(listen.pausable());
+    world.set_retention::<Beat>(Retention::default().with_count(2));
+    play(&game, &mut world, 30);
+    world.remove_resource::<Paused>();
+    assert_eq!(play(&game, &mut world, 1), ["[130, 131] lost 29"]);
+}
+
+#[test]
+fn systems_of_one_name_share_what_the_world_remembers_until_they_are_named_apart() {
+    let mut world = logged_world();
+    let setup = |word, name| Schedule::new().with(say(word).named(name).once());
+    assert_eq!(play(&setup("alice", "setup"), &mut world, 1), ["alice"]);
+    assert!(play(&setup("bob", "setup"), &mut world, 1).is_empty());
+    assert_eq!(play(&setup("bob", "bob/setup"), &mut world, 1), ["bob"]);
 }
 
 #[test]

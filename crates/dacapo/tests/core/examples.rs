@@ -19,5 +19,6 @@ fn the_readme_shows_the_first_example() {
 
 #[test]
 fn the_guide_shows_the_catch_example() {
-    assert_shows("docs/guide.md", include_str!("../../examples/catch.rs"));
+    let (main, game) = (include_str!("../../examples/catch.rs"), include_str!("../../examples/catch/game.rs"));
+    assert_shows("docs/guide.md", &main.replace(r#"include!("catch/game.rs");"#, game));
 }

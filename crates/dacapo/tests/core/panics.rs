@@ -110,7 +110,8 @@ fn a_panicking_clone_leaves_a_world_that_can_be_used_and_dropped() {
 fn a_restore_whose_clone_panics_changes_nothing() {
     let (mut world, _, snapshot) = populated();
     let before = contents(&mut world);
-    Token::fail_clone(100);
+    world.query::<&mut Owned>().for_each(|_| ());
+    Token::fail_clone(50);
     assert!(panics(|| drop(world.restore(&snapshot))));
     assert_eq!(contents(&mut world), before);
 }

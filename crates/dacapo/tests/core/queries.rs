@@ -163,3 +163,15 @@ fn parallel_loops_give_the_serial_result_on_any_number_of_threads() {
     };
     assert!(run(1) == run(2) && run(1) == run(8));
 }
+
+#[test]
+fn sorted_iteration_keeps_the_order_of_ties_and_puts_nan_last() {
+    let mut world = World::new();
+    let keys = [f32::NAN, 2.0, -1.0, 2.0, f32::INFINITY, f32::NAN, 0.5];
+    world.spawn_batch((0..7).map(|at| (A(at), B(0))));
+    let mut query = world.query::<(&A, &mut B)>();
+    for (rank, (_, b)) in (0..).zip(query.iter_mut_sorted_by_key(|(a, _)| keys[a.0 as usize])) {
+        b.0 = rank;
+    }
+    assert_eq!(Vec::from_iter(query.iter_sorted_by_key(|(_, b)| b.0).map(|(a, _)| a.0)), [2, 6, 1, 3, 4, 0, 5]);
+}

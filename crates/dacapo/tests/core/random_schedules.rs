@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use dacapo::prelude::*;
 use dacapo::{System, Threading};
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use crate::support::{Sprite, with_threads};
 
@@ -17,7 +18,7 @@ trait Number: Component + Copy + Debug {
 
 macro_rules! numbers {
     ($($name:ident $(($($word:ident),*))?),*) => {$(
-        #[derive(Component, Clone, Copy, PartialEq, Debug)]
+        #[derive(Component, Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
         $(#[component($($word),*)])?
         struct $name(u32);
 
@@ -35,15 +36,43 @@ macro_rules! numbers {
 
 numbers!(Plain, Loose(sparse), Watched(tracked), Gate);
 
-#[derive(Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, Serialize, Deserialize)]
 struct Tally<const N: usize>(u32);
 
-#[derive(Event, Clone, Debug)]
+#[derive(Event, Clone, Debug, Serialize, Deserialize)]
 struct Note(u32);
 
 /// Depends on the order of its arguments, so that any reordering shows.
 fn mix(one: u32, other: u32) -> u32 {
     (one ^ other).wrapping_mul(0x9E37_79B1).rotate_left(13).wrapping_add(other)
+}
+
+/// A hash of a save, which is how a `&World` can see read positions and what has run once.
+#[cfg(feature = "serde")]
+fn digest(world: &World) -> u32 {
+    let mut registry = Registry::new();
+    registry.component::<Plain>("plain").component::<Loose>("loose").component::<Watched>("watched");
+    registry.component::<Gate>("gate").event::<Note>("note");
+    registry.resource::<Tally<0>>("tally0").resource::<Tally<1>>("tally1").resource::<Tally<2>>("tally2");
+    // A save ends with a hash of its contents.
+    u32::from_le_bytes(*registry.save_bytes(world).unwrap().last_chunk().unwrap())
+}
+
+#[cfg(not(feature = "serde"))]
+fn digest(world: &World) -> u32 {
+    world.events::<Note>().map(|(_, note)| note.0).fold(world.len() as u32, mix)
+}
+
+/// A system that borrows nothing mutably, so that only what is written when it returns can keep others apart.
+fn onlooker(rng: &mut Rng) -> System {
+    match rng.u32(..7) {
+        0 => (|mut notes: EventReader<Note>| _ = notes.read()).into_system(),
+        1 => (|mut removed: EventReader<Removed<Watched>>| _ = removed.read()).into_system(),
+        2 => (|_: Query<(), Changed<Watched>>| {}).into_system(),
+        3 => (|| {}).once(),
+        4 => (|mut notes: EventWriter<Note>| notes.send(Note(1))).run_if(|world: &World| digest(world) & 1 == 0),
+        _ => (|world: &World, mut notes: EventWriter<Note>| notes.send(Note(digest(world)))).into_system(),
+    }
 }
 
 fn system_on<T: Number, const N: usize>(rng: &mut Rng) -> System {
@@ -108,10 +137,12 @@ fn systems(seed: u64) -> Vec<System> {
     let mut rng = Rng::with_seed(seed);
     let makers = [system_on::<Plain, 0>, system_on::<Loose, 1>, system_on::<Watched, 2>];
     let system = |at: usize| {
-        let system = makers[rng.usize(..3)](&mut rng).named(&format!("system {at}"));
+        let system = if at % 8 < 4 { makers[rng.usize(..3)](&mut rng) } else { onlooker(&mut rng) };
+        let system = system.named(&format!("system {at}"));
+        let system = if rng.u32(..8) == 0 { system.once() } else { system };
         if rng.u32(..4) == 0 { system.run_if(|tally: Res<Tally<0>>| !tally.0.is_multiple_of(3)) } else { system }
     };
-    (0..16).map(system).collect()
+    (0..28).map(system).collect()
 }
 
 fn new_world() -> World {
@@ -131,7 +162,7 @@ fn state(world: &mut World) -> impl PartialEq + use<> {
     let rows: Vec<_> =
         all.iter_mut().map(|(entity, a, b, c, gate)| (entity, a.copied(), b.copied(), c.copied(), gate)).collect();
     let tallies = [world.resource::<Tally<0>>().0, world.resource::<Tally<1>>().0, world.resource::<Tally<2>>().0];
-    (rows, tallies, world.events::<Note>().map(|(tick, note)| (tick, note.0)).collect::<Vec<_>>())
+    (rows, tallies, digest(world), world.events::<Note>().map(|(tick, note)| (tick, note.0)).collect::<Vec<_>>())
 }
 
 fn play(game: &Schedule, mut between_ticks: impl FnMut(&mut World)) -> World {

@@ -150,3 +150,31 @@ fn a_tracked_relation_reports_a_new_target_and_the_loss_of_one() {
     world.despawn(other).and_then(|()| game.run(&mut world, 0.0)).unwrap();
     assert_eq!(take_log(&mut world), ["1 turned, 0 lost", "0 turned, 0 lost", "1 turned, 0 lost", "0 turned, 1 lost"]);
 }
+
+#[test]
+fn a_cloned_tree_keeps_the_order_of_every_relations_sources() {
+    #[derive(Relation, Clone)]
+    struct Slot(Entity);
+
+    for seed in 0..if cfg!(miri) { 2 } else { 40 } {
+        let (mut rng, mut world) = (fastrand::Rng::with_seed(seed), World::new());
+        let [root, outside] = [0, 100].map(|number| world.spawn(A(number)));
+        let mut members = vec![root];
+        for number in 1..10 {
+            members.push(world.spawn((A(number), ChildOf(members[rng.usize(..members.len())]))));
+        }
+        let targets = [root, members[9], outside];
+        members.extend(world.spawn_batch((0..4).map(|_| B(0))));
+        rng.shuffle(&mut members);
+        members.iter().for_each(|&source| world.insert(source, Slot(targets[rng.usize(..3)])).unwrap());
+
+        let numbers = |world: &World, target| -> Vec<u32> {
+            world.relations::<Slot>().sources(target).filter_map(|source| Some(world.get::<A>(source)?.0)).collect()
+        };
+        let expected = targets.map(|target| numbers(&world, target));
+        let copy = world.clone_tree(root).unwrap();
+        let ninth = world.relations::<ChildOf>().descendants(copy).find(|&it| world.get(it) == Some(&A(9))).unwrap();
+        assert_eq!([numbers(&world, copy), numbers(&world, ninth)], expected[..2], "seed {seed}");
+        assert_eq!(numbers(&world, outside), expected[2].repeat(2), "seed {seed}");
+    }
+}

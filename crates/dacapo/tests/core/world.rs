@@ -197,3 +197,54 @@ fn an_optional_entity_is_eight_bytes_and_a_world_crosses_threads() {
     shared((World::new(), Schedule::new(), History::new(1)));
     assert_eq!(size_of::<Option<Entity>>(), 8);
 }
+
+#[test]
+fn finding_a_value_compares_none_of_its_disabled_holders() {
+    thread_local!(static HASHED: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+    #[derive(Component, Clone, PartialEq, Eq)]
+    #[component(indexed)]
+    struct Tile(u32);
+    impl std::hash::Hash for Tile {
+        fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+            HASHED.set(HASHED.get() + 1);
+            self.0.hash(state);
+        }
+    }
+    let mut world = World::new();
+    let hidden = world.spawn_batch((0..1000).map(|_| Disabled(Tile(1))));
+    let shown = world.spawn(Tile(1));
+    assert_eq!(HASHED.get(), 0, "the index waits for its first reader");
+    assert_eq!(world.find(&Tile(1)).collect::<Vec<_>>(), [shown]);
+    assert!(HASHED.get() < 10, "disabled values are not in the index");
+
+    let before = world.snapshot().unwrap();
+    world.enable::<Tile>(hidden[7]).unwrap();
+    world.disable::<Tile>(shown).unwrap();
+    assert_eq!(world.find(&Tile(1)).collect::<Vec<_>>(), [hidden[7]]);
+    world.restore(&before).unwrap();
+    assert_eq!(world.find(&Tile(1)).collect::<Vec<_>>(), [shown]);
+}
+
+#[test]
+fn a_bundle_made_at_run_time_keeps_the_last_of_each_type_and_drops_the_rest() {
+    let (mut world, mut bundle) = (World::new(), dacapo::AnyBundle::new());
+    bundle.insert((A(1), Owned(Token::new(1)), Sparse(1))).insert((Disabled(A(2)), Owned(Token::new(2))));
+    bundle.remove::<Sparse>().get_mut::<A>().unwrap().0 += 1;
+    assert_eq!((bundle.get(), bundle.get::<Sparse>(), Token::live()), (Some(&A(3)), None, 1));
+    let entity = world.spawn_any(bundle).unwrap();
+    assert_eq!(format!("{:?}", world.entity(entity).unwrap()), "0v1: A (disabled), Owned");
+    assert_eq!([world.has::<A>(entity), world.has_enabled::<A>(entity)], [true, false]);
+
+    let with = |parent| {
+        let mut bundle = dacapo::AnyBundle::new();
+        bundle.insert((A(4), ChildOf(parent)));
+        bundle
+    };
+    assert_error(world.insert_any(entity, with(entity)), dacapo::ErrorKind::Cycle, &["ChildOf"]);
+    let adopt = |mut commands: Commands| {
+        let parent = commands.spawn_any(dacapo::AnyBundle::new());
+        commands.insert_any(entity, with(parent));
+    };
+    world.run(adopt).unwrap();
+    assert!(world.has_enabled::<A>(entity) && world.has::<ChildOf>(entity));
+}

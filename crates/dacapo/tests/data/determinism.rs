@@ -146,3 +146,22 @@ fn worlds_that_start_apart_are_reported_before_any_system_is_blamed() {
     assert_eq!(error.system(), None);
     says(error, &["the state at tick 0 differs in a second run", "dice: 0 vs 1"]);
 }
+
+#[test]
+fn a_derived_value_that_outlived_a_change_to_its_source_is_named() {
+    #[derive(Component)]
+    #[component(derived)]
+    struct Column(u64);
+    fn recall(columns: Query<&Column>, mut robots: Query<&mut Memory>) {
+        robots.for_each(|robot| robot.result = columns.iter().map(|column| column.0).sum());
+    }
+    let rules = Group::new("rules").with(rebuild(|position: &Position| Column(position.x.to_bits().into())));
+    let (mut registry, drift) = (game::registry(), |mut all: Query<&mut Position>| all.for_each(|it| it.x += 1.0));
+    let schedule = Schedule::new().with(rules.with(recall).with(drift));
+    let error = DeterminismCheck::new(registry.component::<Memory>("memory"), &schedule).run(|| {
+        let mut world = World::new();
+        world.spawn((Position::default(), Memory::default()));
+        world
+    });
+    says(error.unwrap_err(), &["system `recall`", "tick 2 after a restore to the present", "`derived`", "Column"]);
+}

@@ -3,13 +3,21 @@
 
 mod by_name;
 mod checksum;
+mod conditions;
 mod damage;
 mod determinism;
 mod diff;
+mod files;
 mod game;
 mod migration;
+mod observers;
+mod players;
+mod plugins;
 mod replay;
+mod retention;
 mod save;
+mod signatures;
+mod whole_entities;
 
 use dacapo::prelude::*;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use dacapo::prelude::*;
+use dacapo::{Edge, Edges};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
@@ -25,6 +26,14 @@ pub struct Grudges(pub BTreeMap<Entity, u32>);
 #[derive(Relation, Clone, Serialize, Deserialize)]
 pub struct Chases(pub Entity);
 
+#[derive(Edge, Clone, Debug, Serialize, Deserialize)]
+#[edge(symmetric)]
+pub struct Pact(pub u8);
+
+#[derive(Edge, Clone, Debug, Serialize, Deserialize)]
+#[edge(despawn)]
+pub struct Needs;
+
 #[derive(Resource, Clone, Serialize, Deserialize)]
 pub struct Leader(pub Entity);
 
@@ -32,5 +41,6 @@ pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry.component::<Position>("position").component::<Health>("health").component::<Stunned>("stunned");
     registry.component::<Grudges>("grudges").component::<Chases>("chases").resource::<Leader>("leader");
+    registry.component::<Edges<Pact>>("pacts").component::<Edges<Needs>>("needs");
     registry
 }

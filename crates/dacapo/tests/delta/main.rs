@@ -1,6 +1,7 @@
 //! Deltas, from a sender's world to a replica's.
 #![cfg(feature = "serde")]
 
+mod change_filters;
 mod contents;
 mod format;
 mod game;

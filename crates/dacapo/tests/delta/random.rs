@@ -1,13 +1,15 @@
 //! A server that changes at random, and clients with random filters on a network that loses, repeats and reorders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 
-use dacapo::Snapshot;
+use dacapo::{Edge, Edges, Snapshot};
 use fastrand::Rng;
 
 use super::*;
 
-const TYPES: [&str; 8] = ["position", "health", "stunned", "name", "grudges", "chases", "child_of", "leader"];
+const TYPES: [&str; 10] =
+    ["position", "health", "stunned", "name", "grudges", "chases", "child_of", "pacts", "needs", "leader"];
 
 /// A line for each fact, in the server's ids. `id` gives the server's id of an entity that is shown.
 fn facts(world: &World, types: &[&str], id: impl Fn(Entity) -> Option<Entity>) -> BTreeSet<String> {
@@ -17,6 +19,14 @@ fn facts(world: &World, types: &[&str], id: impl Fn(Entity) -> Option<Entity>) -
     fn relation<R: Relation>(world: &World, entity: Entity, id: &impl Fn(Entity) -> Option<Entity>) -> Option<String> {
         let sources: Vec<_> = world.relations::<R>().sources(entity).filter_map(id).collect();
         Some(format!("{:?} {sources:?}", fact::<R>(world, entity, |it| Some(id(it.target())?.to_string()))))
+    }
+    fn edges<E: Edge + Debug>(world: &World, entity: Entity, id: &impl Fn(Entity) -> Option<Entity>) -> Option<String> {
+        let sources: BTreeSet<_> = world.graph::<E>().sources(entity).filter_map(id).collect();
+        let targets = fact::<Edges<E>>(world, entity, |list| {
+            let shown: BTreeMap<_, _> = list.iter().filter_map(|(target, data)| Some((id(target)?, data))).collect();
+            (!shown.is_empty()).then(|| format!("{shown:?}"))
+        });
+        Some(format!("{targets:?} {:?}", Vec::from_iter(sources)))
     }
     let mut facts = BTreeSet::new();
     for (entity, shown) in world.entities().filter_map(|entity| Some((entity, id(entity)?))) {
@@ -34,6 +44,8 @@ fn facts(world: &World, types: &[&str], id: impl Fn(Entity) -> Option<Entity>) -
                 }),
                 "chases" => relation::<Chases>(world, entity, &id),
                 "child_of" => relation::<ChildOf>(world, entity, &id),
+                "pacts" => edges::<Pact>(world, entity, &id),
+                "needs" => edges::<Needs>(world, entity, &id),
                 _ => None,
             };
             Some(format!("{shown} {name} {}", fact?))
@@ -56,18 +68,23 @@ fn edit(world: &mut World, rng: &mut Rng, known: &mut Vec<Entity>) {
     let position = Position { x: rng.choice([0.0, -0.0, 1.0, f32::NAN]).unwrap(), y: rng.u8(..3).into() };
     macro_rules! any_type {
         ($method:ident) => {
-            match rng.u8(..7) {
+            match rng.u8(..8) {
                 0 => drop(world.$method::<Position>(one)),
                 1 => drop(world.$method::<Health>(one)),
                 2 => drop(world.$method::<Stunned>(one)),
                 3 => drop(world.$method::<Name>(one)),
                 4 => drop(world.$method::<Grudges>(one)),
                 5 => drop(world.$method::<Chases>(one)),
+                6 => drop(world.$method::<Edges<Pact>>(one)),
                 _ => drop(world.$method::<ChildOf>(one)),
             }
         };
     }
-    match rng.u8(..24) {
+    match rng.u8(..30) {
+        24..27 => _ = world.link(one, other, Pact(rng.u8(..3))),
+        27 => _ = world.unlink::<Pact>(one, other),
+        28 => _ = world.insert(one, Edges::from([(other, Pact(0)), (third, Pact(1))])),
+        29 if rng.bool() => _ = world.link(one, other, Needs),
         0 => known.push(world.spawn(())),
         1 | 2 => known.push(world.spawn((position, Health(3)))),
         3 => _ = world.despawn(one),

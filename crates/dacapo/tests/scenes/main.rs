@@ -1,11 +1,18 @@
 //! Scenes, prefabs and dumps.
 #![cfg(feature = "serde")]
 
+mod cloning;
 mod dumps;
+mod edges;
 mod errors;
+mod hooks;
+mod layers;
+mod limits;
 mod loading;
+mod merging;
 mod migrations;
 mod prefabs;
+mod reload;
 mod types;
 
 use dacapo::data::{DataError, Scene, SpawnedScene};

@@ -2,71 +2,93 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use serde::de::{self, Error, MapAccess, SeqAccess};
-use serde::ser::{SerializeSeq, SerializeStruct};
+use serde::de;
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::event::{ChangeClock, Positions};
 use crate::system::Switches;
-use crate::{Button, ChildOf, DespawnOnExit, Entity, Name, PagedVec, Paused, Removed, Retention, State, Time};
+use crate::{
+    Button, ChildOf, DespawnOnExit, Entity, Inactive, Name, PagedVec, Paused, Random, Removed, Retention, State, Time,
+};
 
-/// A struct with named fields. A field with `= value` may be left out.
+/// A struct with named fields. A field with `= value` may be left out. After `;` stands an `Option` that was added
+/// later: it is written only when set, and read only by name, so what was stored without it stays as it is.
 macro_rules! record {
-    ($type:ident $(<$generic:ident>)? { $($field:ident $(= $default:expr)?),* }) => {
-        impl<$($generic: Serialize)?> Serialize for $type<$($generic)?> {
-            fn serialize<Out: Serializer>(&self, serializer: Out) -> Result<Out::Ok, Out::Error> {
-                let mut fields = serializer.serialize_struct(stringify!($type), [$(stringify!($field)),*].len())?;
-                $(fields.serialize_field(stringify!($field), &self.$field)?;)*
-                fields.end()
-            }
-        }
+    ($type:ident $(<$generic:ident>)? { $($field:ident $(= $default:expr)?),* $(; $later:ident)? }) => {
+        const _: () = {
+            use std::fmt;
+            use std::marker::PhantomData;
 
-        impl<'de, $($generic: Deserialize<'de>)?> Deserialize<'de> for $type<$($generic)?> {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                const FIELDS: &[&str] = &[$(stringify!($field)),*];
-                struct Visitor<T>(PhantomData<T>);
+            use serde::de::{self, Error, MapAccess, SeqAccess};
+            use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::SerializeStruct};
 
-                impl<'de, $($generic: Deserialize<'de>)?> de::Visitor<'de> for Visitor<$type<$($generic)?>> {
-                    type Value = $type<$($generic)?>;
-
-                    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                        f.write_str(concat!("struct ", stringify!($type)))
-                    }
-
-                    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-                        Ok($type {
-                            $($field: items.next_element()?.ok_or_else(|| Error::missing_field(stringify!($field)))?),*
-                        })
-                    }
-
-                    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
-                        $(let mut $field = None;)*
-                        while let Some(key) = members.next_key::<String>()? {
-                            match &*key {
-                                $(stringify!($field) => if $field.replace(members.next_value()?).is_some() {
-                                    return Err(Error::duplicate_field(stringify!($field)));
-                                })*
-                                other => return Err(Error::unknown_field(other, FIELDS)),
-                            }
-                        }
-                        Ok($type {
-                            $($field: $field $(.or(Some($default)))?.ok_or_else(|| Error::missing_field(stringify!($field)))?),*
-                        })
-                    }
+            impl<$($generic: Serialize)?> Serialize for $type<$($generic)?> {
+                fn serialize<Out: Serializer>(&self, serializer: Out) -> Result<Out::Ok, Out::Error> {
+                    let count = [$(stringify!($field)),*].len() $(+ usize::from(self.$later.is_some()))?;
+                    let mut fields = serializer.serialize_struct(stringify!($type), count)?;
+                    $(fields.serialize_field(stringify!($field), &self.$field)?;)*
+                    $(if let Some(value) = &self.$later {
+                        fields.serialize_field(stringify!($later), value)?;
+                    })?
+                    fields.end()
                 }
-
-                deserializer.deserialize_struct(stringify!($type), FIELDS, Visitor::<Self>(PhantomData))
             }
-        }
+
+            impl<'de, $($generic: Deserialize<'de>)?> Deserialize<'de> for $type<$($generic)?> {
+                fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                    const FIELDS: &[&str] = &[$(stringify!($field),)* $(stringify!($later))?];
+                    struct Visitor<T>(PhantomData<T>);
+
+                    impl<'de, $($generic: Deserialize<'de>)?> de::Visitor<'de> for Visitor<$type<$($generic)?>> {
+                        type Value = $type<$($generic)?>;
+
+                        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                            f.write_str(concat!("struct ", stringify!($type)))
+                        }
+
+                        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+                            Ok($type {
+                                $($field: items.next_element()?
+                                    .ok_or_else(|| Error::missing_field(stringify!($field)))?,)*
+                                $($later: None)?
+                            })
+                        }
+
+                        fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self::Value, A::Error> {
+                            $(let mut $field = None;)*
+                            $(let mut $later = None;)?
+                            while let Some(key) = members.next_key::<String>()? {
+                                match &*key {
+                                    $(stringify!($field) => if $field.replace(members.next_value()?).is_some() {
+                                        return Err(Error::duplicate_field(stringify!($field)));
+                                    })*
+                                    $(stringify!($later) => $later = members.next_value()?,)?
+                                    other => return Err(Error::unknown_field(other, FIELDS)),
+                                }
+                            }
+                            Ok($type {
+                                $($field: $field $(.or(Some($default)))?
+                                    .ok_or_else(|| Error::missing_field(stringify!($field)))?,)*
+                                $($later)?
+                            })
+                        }
+                    }
+
+                    deserializer.deserialize_struct(stringify!($type), FIELDS, Visitor::<Self>(PhantomData))
+                }
+            }
+        };
     };
 }
+pub(crate) use record;
 
 record!(Button { down = false, presses = 0 });
 record!(ChangeClock { now, settled, readers });
-record!(Retention { seconds = Retention::default().seconds, count = Retention::default().count });
+record!(Random { seed, drawn = 0 });
+record!(Retention { seconds = Retention::default().seconds, count = Retention::default().count; until_read });
 record!(State<S> { current, next = None, entered = false });
 record!(Time { tick, delta, elapsed });
 
@@ -116,31 +138,38 @@ impl Serialize for Readers<'_> {
     }
 }
 
-impl Serialize for Paused {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_unit_struct("Paused")
-    }
-}
-
-impl<'de> Deserialize<'de> for Paused {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl de::Visitor<'_> for Visitor {
-            type Value = Paused;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("`{}`")
-            }
-
-            fn visit_unit<E>(self) -> Result<Paused, E> {
-                Ok(Paused)
+/// Unit structs.
+macro_rules! unit {
+    ($($type:ident)*) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_unit_struct(stringify!($type))
             }
         }
 
-        deserializer.deserialize_unit_struct("Paused", Visitor)
-    }
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                struct Visitor;
+
+                impl de::Visitor<'_> for Visitor {
+                    type Value = $type;
+
+                    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                        f.write_str("`{}`")
+                    }
+
+                    fn visit_unit<E>(self) -> Result<$type, E> {
+                        Ok($type)
+                    }
+                }
+
+                deserializer.deserialize_unit_struct(stringify!($type), Visitor)
+            }
+        }
+    )*};
 }
+
+unit!(Inactive Paused);
 
 /// As a list, like a `Vec`.
 impl<T: Serialize> Serialize for PagedVec<T> {

@@ -1,29 +1,28 @@
 //! Which rows of two blocks differ, for a type that need not be `PartialEq`.
 //!
 //! Most rows of a block that was written are unchanged. So each is first compared as a few words, which for a small
-//! type compiles to loads and a comparison. Only a row that fails that test is written out as a checksum sees it.
-
-use std::fmt;
+//! type compiles to loads and a comparison. Only a row that fails that test is written out in full.
 
 use serde::ser::{self, Impossible, Serialize};
 
-use super::hash::append_hashed;
-use crate::storage::{Block, bits};
+use super::hash::{append_exact, name_id};
+use super::unfit::Unfit;
+use crate::column::{Block, bits};
 
-/// Those of `rows` that hold a value in both blocks, where the two hash differently or cannot be hashed.
-pub(crate) fn rows_unlike<T: Serialize + 'static>(
+/// Those of `rows` that hold a value in both blocks, where the two serialise differently or not at all.
+pub(super) fn differing_rows<T: Serialize + 'static>(
     one: Block<'_>,
     other: Block<'_>,
     rows: u64,
     scratch: &mut [Vec<u8>; 2],
 ) -> u64 {
     const GROUP: usize = 8;
-    let mut unlike = 0;
+    let mut differing = 0;
     for run in bits::runs(rows & one.rows() & other.rows()) {
         let (one, other) = (one.slice::<T>(run.clone()), other.slice::<T>(run.clone()));
         let mut examine = |at: usize| {
-            if doubt(&one[at], &other[at]) != 0 && !hash_alike(&one[at], &other[at], scratch) {
-                unlike |= 1 << (run.start + at);
+            if doubt(&one[at], &other[at]) != 0 && !alike(&one[at], &other[at], scratch) {
+                differing |= 1 << (run.start + at);
             }
         };
         let groups = one.as_chunks::<GROUP>().0.iter().zip(other.as_chunks::<GROUP>().0);
@@ -34,19 +33,19 @@ pub(crate) fn rows_unlike<T: Serialize + 'static>(
         }
         (run.len() / GROUP * GROUP..run.len()).for_each(examine);
     }
-    unlike
+    differing
 }
 
 #[inline(never)]
-fn hash_alike<T: Serialize>(one: &T, other: &T, [ours, theirs]: &mut [Vec<u8>; 2]) -> bool {
+fn alike<T: Serialize>(one: &T, other: &T, [ours, theirs]: &mut [Vec<u8>; 2]) -> bool {
     let write = |value, bytes: &mut Vec<u8>| {
         bytes.clear();
-        append_hashed(std::slice::from_ref(value), bytes).is_ok()
+        append_exact(std::slice::from_ref(value).iter(), bytes).is_ok()
     };
     write(one, ours) && write(other, theirs) && ours == theirs
 }
 
-/// Zero only if both values fit in the same words.
+/// Zero only if the two values are known to be alike: both fit in [`Words`], and those are equal.
 #[inline(always)]
 fn doubt<T: Serialize>(one: &T, other: &T) -> u32 {
     if size_of::<T>() > size_of::<Words>() {
@@ -54,22 +53,29 @@ fn doubt<T: Serialize>(one: &T, other: &T) -> u32 {
     }
     let (mut ours, mut theirs) = (Words::default(), Words::default());
     let fit = one.serialize(&mut ours).is_ok() && other.serialize(&mut theirs).is_ok() && ours.len == theirs.len;
+    let fit = fit && ours.names == theirs.names;
     ours.words.iter().zip(theirs.words).fold(u32::from(!fit), |any, (ours, theirs)| any | (ours ^ theirs))
 }
 
+/// A small value of numbers, as its `Serialize` shows it.
 #[derive(Default)]
 struct Words {
     words: [u32; 16],
     len: usize,
+    /// A hash of the types and fields, which is all that tells the variants of an untagged enum apart.
+    names: u64,
 }
 
-/// The value is too large, or has text, a list or a map in it.
-#[derive(Debug)]
-struct Unfit;
-
+/// It fails for a value that is too large, or has text, a list or a map in it.
 type Outcome<T = ()> = Result<T, Unfit>;
 
 impl Words {
+    #[inline(always)]
+    fn named(&mut self, name: &str) -> &mut Self {
+        self.names = (self.names.rotate_left(29) ^ name_id(name)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self
+    }
+
     #[inline(always)]
     fn push(&mut self, word: u32) -> Outcome<&mut Self> {
         *self.words.get_mut(self.len).ok_or(Unfit)? = word;
@@ -84,7 +90,7 @@ macro_rules! methods {
         #[inline(always)]
         #[allow(unused_variables)]
         fn $method<$($T: Serialize + ?Sized)?>(self, $($name: $type),*) -> Outcome<$($ok)?> {
-            let $this = self;
+            let $this = self.named(stringify!($method));
             $body
         }
     )*};
@@ -125,33 +131,36 @@ impl ser::Serializer for &mut Words {
         serialize_none() = this.serialize_u32(0);
         serialize_some<T>(value: &T) = value.serialize(this.push(1)?);
         serialize_unit() = Ok(());
-        serialize_unit_struct(_: &str) = Ok(());
-        serialize_unit_variant(_: &str, index: u32, _: &str) = this.serialize_u32(index);
-        serialize_newtype_struct<T>(_: &str, value: &T) = value.serialize(this);
-        serialize_newtype_variant<T>(_: &str, index: u32, _: &str, value: &T) = value.serialize(this.push(index)?);
+        serialize_unit_struct(name: &str) = this.named(name).serialize_unit();
+        serialize_unit_variant(name: &str, index: u32, _: &str) = this.named(name).serialize_u32(index);
+        serialize_newtype_struct<T>(name: &str, value: &T) = value.serialize(this.named(name));
+        serialize_newtype_variant<T>(name: &str, index: u32, _: &str, value: &T) =
+            value.serialize(this.named(name).push(index)?);
         serialize_seq(_: Option<usize>) -> Self::SerializeSeq = Err(Unfit);
         serialize_map(_: Option<usize>) -> Self::SerializeMap = Err(Unfit);
         serialize_tuple(_: usize) -> Self = Ok(this);
-        serialize_tuple_struct(_: &str, _: usize) -> Self = Ok(this);
-        serialize_struct(_: &str, _: usize) -> Self = Ok(this);
-        serialize_tuple_variant(_: &str, index: u32, _: &str, _: usize) -> Self = this.push(index);
-        serialize_struct_variant(_: &str, index: u32, _: &str, _: usize) -> Self = this.push(index);
+        serialize_tuple_struct(name: &str, _: usize) -> Self = Ok(this.named(name));
+        serialize_struct(name: &str, _: usize) -> Self = Ok(this.named(name));
+        serialize_tuple_variant(name: &str, index: u32, _: &str, _: usize) -> Self = this.named(name).push(index);
+        serialize_struct_variant(name: &str, index: u32, _: &str, _: usize) -> Self = this.named(name).push(index);
     }
 }
 
 macro_rules! compounds {
-    ($($trait:ident::$method:ident($($key:ty)?),)*) => {$(
+    ($($trait:ident::$method:ident($($key:ident)?),)*) => {$(
         impl ser::$trait for &mut Words {
             type Ok = ();
             type Error = Unfit;
 
             #[inline(always)]
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? value: &T) -> Outcome {
+            fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Outcome {
+                $(self.named($key);)?
                 value.serialize(&mut **self)
             }
 
             $(
-                fn skip_field(&mut self, _: $key) -> Outcome {
+                fn skip_field(&mut self, $key: &'static str) -> Outcome {
+                    self.named($key);
                     Err(Unfit)
                 }
             )?
@@ -168,20 +177,6 @@ compounds! {
     SerializeTuple::serialize_element(),
     SerializeTupleStruct::serialize_field(),
     SerializeTupleVariant::serialize_field(),
-    SerializeStruct::serialize_field(&'static str),
-    SerializeStructVariant::serialize_field(&'static str),
-}
-
-impl fmt::Display for Unfit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the value does not fit in a few words")
-    }
-}
-
-impl std::error::Error for Unfit {}
-
-impl ser::Error for Unfit {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Self
-    }
+    SerializeStruct::serialize_field(key),
+    SerializeStructVariant::serialize_field(key),
 }

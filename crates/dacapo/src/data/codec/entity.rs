@@ -10,12 +10,17 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::entity::{Entity, FIRST_COSMETIC};
+use crate::base::{Entity, FIRST_COSMETIC};
 
 /// Translates between entities and the text that stands for them. An error is a message for the user.
 pub(crate) trait EntityNames {
     fn read(&self, text: &str) -> Result<Entity, String>;
     fn write(&self, entity: Entity) -> Result<String, String>;
+
+    /// Whether `read` takes ids too, so that an entity given as a number can go through it.
+    fn reads_ids(&self) -> bool {
+        false
+    }
 }
 
 thread_local! {
@@ -32,6 +37,17 @@ pub(crate) fn with_entity_names<T>(names: Option<Rc<dyn EntityNames>>, work: imp
     }
     let _outer = Outer(NAMES.replace(names));
     work()
+}
+
+/// How a scene spells [`Entity::PLACEHOLDER`].
+pub(crate) const NOBODY: &str = "#none";
+
+/// The handle that `#none`, `#none/1`, `#none/2` and so on stand for in a scene. They differ, and none names an entity.
+pub(crate) fn parse_nobody(text: &str) -> Option<Entity> {
+    match text.strip_prefix(NOBODY)? {
+        "" => Some(Entity::PLACEHOLDER),
+        number => Some(Entity::new(Entity::PLACEHOLDER.index(), number.strip_prefix('/')?.parse().ok()?)),
+    }
 }
 
 /// The reverse of `Display`.
@@ -52,7 +68,7 @@ impl Serialize for Entity {
             return serializer.serialize_u64(self.to_bits());
         }
         match NAMES.with_borrow(Clone::clone) {
-            Some(names) => serializer.serialize_str(&names.write(*self).map_err(ser::Error::custom)?),
+            Some(names) => serializer.collect_str(&names.write(*self).map_err(ser::Error::custom)?),
             None => serializer.collect_str(self),
         }
     }
@@ -85,8 +101,11 @@ impl de::Visitor<'_> for EntityVisitor {
     }
 
     fn visit_u64<E: de::Error>(self, bits: u64) -> Result<Entity, E> {
-        // A number would get past the names, and point at a stranger.
-        let entity = Entity::from_bits(bits).filter(|_| NAMES.with_borrow(Option::is_none));
-        entity.ok_or_else(|| E::invalid_value(de::Unexpected::Unsigned(bits), &self))
+        match (Entity::from_bits(bits), NAMES.with_borrow(Clone::clone)) {
+            (Some(entity), None) => Ok(entity),
+            (Some(entity), Some(names)) if names.reads_ids() => names.read(&entity.to_string()).map_err(E::custom),
+            // In a scene or a delta a raw id would skip the translation, and point at an unrelated entity.
+            _ => Err(E::invalid_value(de::Unexpected::Unsigned(bits), &self)),
+        }
     }
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::difference::Change;
 use super::visible::Visible;
 use crate::Entity;
-use crate::data::entity::{EntityNames, parse_entity};
+use crate::data::codec::entity::{EntityNames, parse_entity};
 use crate::data::error::quote;
 
 /// Writes references on the sender's side, and notes what the present value refers to.
@@ -87,12 +87,12 @@ impl Referrers {
 
 /// Pairs of a sender's id and a receiver's. The maps are only looked up, so their order shows nowhere.
 #[derive(Clone, Default)]
-pub(super) struct Pairs {
+pub(super) struct IdPairs {
     pub local: HashMap<Entity, Entity>,
     pub remote: HashMap<Entity, Entity>,
 }
 
-impl Pairs {
+impl IdPairs {
     /// Replaces any pair that `remote` is in.
     pub fn insert(&mut self, remote: Entity, local: Entity) {
         self.remove(remote);
@@ -107,9 +107,9 @@ impl Pairs {
 
 /// Reads references on the receiver's side.
 pub(super) struct Incoming {
-    pub held: Arc<Pairs>,
+    pub held: Arc<IdPairs>,
     /// The entities that this delta will spawn.
-    pub fresh: Pairs,
+    pub fresh: IdPairs,
 }
 
 impl Incoming {

@@ -3,13 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::references::Pairs;
-use super::wire::{Delta, Header};
+use super::references::IdPairs;
+use super::wire::DeltaHeader;
 use crate::component::Info;
-use crate::data::binary::too_large;
 use crate::data::error::{DataError, DataErrorKind, Result};
-use crate::storage::{Losses, Values};
-use crate::{Entity, Registry, World};
+use crate::store::{Losses, Values};
+use crate::{Entity, World};
 
 /// Applies one [`DeltaSender`](super::DeltaSender)'s deltas to one world.
 ///
@@ -20,8 +19,8 @@ pub struct Replica {
     pub(super) max_bytes: usize,
     pub(super) max_entities: usize,
     /// The last delta that was applied, and the world that it went to with its count of restores.
-    pub(super) applied: Option<(Header, (u64, u64))>,
-    pub(super) pairs: Arc<Pairs>,
+    pub(super) applied: Option<(DeltaHeader, (u64, u64))>,
+    pub(super) pairs: Arc<IdPairs>,
     /// The types that deltas have brought. A delta that lists everything removes these where it has none.
     pub(super) components: Vec<&'static Info>,
     pub(super) resources: Vec<&'static Info>,
@@ -39,29 +38,8 @@ impl Replica {
         Self { max_bytes: bytes, max_entities: entities, applied: None, pairs, components, resources }
     }
 
-    /// Brings `world` up to a delta. Returns `false`, and does nothing, if it or a later one was applied before.
-    ///
-    /// Hooks fire as components come and go, and for a new value of a type that is changed only by inserting it.
-    /// A new entity gets its relations after its other components. The world's own tick does not move.
-    ///
-    /// # Errors
-    /// If the delta is damaged, is past a limit, has a type or a value that `registry` cannot read, or needs a
-    /// base that this replica does not hold in this world. Nothing has changed then.
-    pub fn apply(&mut self, registry: &Registry, world: &mut World, delta: &[u8]) -> Result<bool, DataError> {
-        if delta.len() > self.max_bytes {
-            return Err(too_large(self.max_bytes).help("raise it with `Replica::with_limits`"));
-        }
-        let delta = Delta::read(delta, self.max_entities)?;
-        if !self.is_due(delta.header, world)? {
-            return Ok(false);
-        }
-        let staged = self.stage(registry, world, &delta)?;
-        self.applied = Some((delta.header, identity(world)));
-        self.commit(world, staged);
-        Ok(true)
-    }
-
-    fn is_due(&self, header: Header, world: &World) -> Result<bool> {
+    /// Whether a delta is newer than what this replica holds. It is an error if it cannot follow that.
+    pub(super) fn is_due(&self, header: DeltaHeader, world: &World) -> Result<bool> {
         let refuse = |why: &str| DataError::new(DataErrorKind::WrongBase, why);
         let needs = |held: &str| {
             refuse(&format!("the delta is against tick {}, and this replica holds {held}", header.base_tick))
@@ -118,13 +96,13 @@ impl Replica {
     }
 }
 
-/// After a restore, the ids that a replica holds may name other entities.
-fn identity(world: &World) -> (u64, u64) {
-    (world.journal.world, world.state.entities.restores)
+/// Which world this is, and how often it has been restored. After a restore, the ids that a replica holds may name other entities.
+pub(super) fn identity(world: &World) -> (u64, u64) {
+    (world.journal.world, world.state.entities().restores)
 }
 
 pub(super) fn remove_resources(world: &mut World, types: &[&'static Info]) {
-    world.resources.evict(|info| types.contains(&info), &mut Losses { values: &mut Values::default(), all: false });
+    world.resources.evict(|info| types.contains(&info), &mut Losses::new(&mut Values::default()));
 }
 
 impl Default for Replica {

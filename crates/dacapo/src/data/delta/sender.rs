@@ -8,13 +8,11 @@ use super::difference::{Change, changes};
 use super::gather::gather;
 use super::references::Referrers;
 use super::visible::Visible;
-use super::wire::Header;
-use crate::data::entry::{Entry, Role};
+use super::wire::{DeltaHeader, SPARE_DEPARTURES};
 use crate::data::error::{DataError, DataErrorKind, Result, quote};
+use crate::data::registry::entry::{Entry, Role};
 use crate::{Entity, Registry, Snapshot, World};
 
-/// Once the entities that have left outnumber those shown by this many, a delta from nothing is sent instead.
-pub(super) const SPARE_DEPARTURES: usize = 4096;
 /// A receipt counts if it is for one of this many latest deltas.
 const RECEIPT_WINDOW: usize = 1 << 16;
 
@@ -50,7 +48,7 @@ pub struct DeltaSender {
     stream: Stream,
 }
 
-/// All that is forgotten when the sender starts again from nothing.
+/// What the sender knows of its receiver. It is reset when the sender goes back to a delta from nothing.
 #[derive(Default)]
 struct Stream {
     /// What the last delta showed, and how many entities that was.
@@ -144,7 +142,8 @@ impl DeltaSender {
         }
 
         let (base, base_tick) = self.stream.base;
-        let header = Header { origin: self.origin, number: self.number, base, base_tick, tick: now.snapshot.tick() };
+        let header =
+            DeltaHeader { origin: self.origin, number: self.number, base, base_tick, tick: now.snapshot.tick() };
         let Stream { pending, referrers, .. } = &mut self.stream;
         gather(header, world, &now, &self.types, pending.iter().map(|&(change, _)| change), referrers)?.write()
     }
@@ -164,7 +163,7 @@ impl Stream {
             turnover = true;
             self.pending.extend(self.referrers.of(entity).map(|value| (value, number)));
             if change == Change::Left(entity) {
-                (0..types.len()).for_each(|kind| self.referrers.set(Change::Component(kind, entity), Vec::new()));
+                (0..types.len()).for_each(|type_at| self.referrers.set(Change::Component(type_at, entity), Vec::new()));
                 self.shown -= 1;
             } else {
                 self.shown += 1;

@@ -4,41 +4,48 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Replica;
-use super::references::{Incoming, Pairs};
+use super::references::{IdPairs, Incoming};
 use super::wire::{Delta, Section, too_many_entities};
+use crate::base::SlotIndex;
+use crate::column::AnyVec;
 use crate::component::Info;
-use crate::data::entity::with_entity_names;
-use crate::data::entry::{Entry, Role};
+use crate::data::codec::entity::with_entity_names;
 use crate::data::error::{DataError, DataErrorKind, Result, quote};
-use crate::storage::{Pile, Reserved, Values};
+use crate::data::registry::entry::{Entry, Role};
+use crate::store::{Reserved, Values};
 use crate::{Entity, Registry, World};
 
 /// A delta that can no longer be refused. Its ids are the receiver's, unless they say otherwise.
 #[derive(Default)]
-pub(super) struct Staged<'r> {
+pub(super) struct StagedDelta<'r> {
     pub reserved: Reserved,
-    /// The sender's id and the promised one of each entity to spawn.
+    /// The sender's id and the receiver's promised id of each entity to spawn.
     pub fresh: Vec<(Entity, Entity)>,
     /// The sender's ids of the entities to despawn.
     pub left: Vec<Entity>,
-    pub columns: Vec<Column<'r>>,
+    pub columns: Vec<StagedColumn<'r>>,
     pub removed: Vec<(Entity, &'static Info)>,
     pub resources: Values,
     pub removed_resources: Vec<&'static Info>,
 }
 
 /// The new values of one type of component.
-pub(super) struct Column<'r> {
+pub(super) struct StagedColumn<'r> {
     pub entry: &'r Entry,
-    pub values: Pile,
+    pub values: AnyVec,
     /// For each value, its entity and whether it is enabled; nothing if it is to be passed over.
     pub owners: Vec<Option<(Entity, bool)>>,
     pub orders: Vec<Vec<Entity>>,
 }
 
 impl Replica {
-    pub(super) fn stage<'r>(&self, registry: &'r Registry, world: &World, delta: &Delta<&[u8]>) -> Result<Staged<'r>> {
-        let mut staged = Staged::default();
+    pub(super) fn stage<'r>(
+        &self,
+        registry: &'r Registry,
+        world: &World,
+        delta: &Delta<&[u8]>,
+    ) -> Result<StagedDelta<'r>> {
+        let mut staged = StagedDelta::default();
         let (fresh, returning) = self.stage_entities(world, delta, &mut staged)?;
         let names = Rc::new(Incoming { held: self.pairs.clone(), fresh });
         let mut stager = Stager { registry, world, names: &names, staged, seen: Vec::new() };
@@ -48,7 +55,7 @@ impl Replica {
         })?;
         let Stager { mut staged, seen, .. } = stager;
 
-        // What arrives whole loses what it is not sent with.
+        // An entity that is sent whole again loses each replicated component that the delta does not give it.
         for &info in self.components.iter().filter(|_| !returning.is_empty()) {
             let owners = staged.columns.iter().filter(|column| column.entry.info == info).flat_map(|it| &it.owners);
             let given: HashSet<_> = owners.flatten().map(|owner| owner.0).collect();
@@ -63,7 +70,12 @@ impl Replica {
     }
 
     /// Returns the entities to spawn, and those that arrive whole although the world has them.
-    fn stage_entities(&self, world: &World, delta: &Delta<&[u8]>, staged: &mut Staged) -> Result<(Pairs, Vec<Entity>)> {
+    fn stage_entities(
+        &self,
+        world: &World,
+        delta: &Delta<&[u8]>,
+        staged: &mut StagedDelta,
+    ) -> Result<(IdPairs, Vec<Entity>)> {
         let enters = |remote: &Entity| delta.entered.binary_search(remote).is_ok();
         if let Some(both) = delta.left.iter().find(|remote| enters(remote)) {
             return Err(DataError::damaged(format_args!("entity {both} both enters and leaves")));
@@ -77,12 +89,12 @@ impl Replica {
         if self.pairs.local.len() - staged.left.len() + unknown > self.max_entities {
             return Err(too_many_entities(self.max_entities));
         }
-        let (mut fresh, mut returning) = (Pairs::default(), Vec::new());
+        let (mut fresh, mut returning) = (IdPairs::default(), Vec::new());
         for &remote in &delta.entered {
             match self.local(remote).filter(|&local| world.contains(local)) {
                 Some(local) => returning.push(local),
                 None => {
-                    let local = world.state.entities.promise(&mut staged.reserved);
+                    let local = world.state.entities().promise(&mut staged.reserved);
                     fresh.insert(remote, local);
                     staged.fresh.push((remote, local));
                 }
@@ -92,11 +104,12 @@ impl Replica {
     }
 }
 
+/// Decodes the sections of one delta.
 struct Stager<'a, 'r> {
     registry: &'r Registry,
     world: &'a World,
     names: &'a Incoming,
-    staged: Staged<'r>,
+    staged: StagedDelta<'r>,
     seen: Vec<&'static Info>,
 }
 
@@ -141,8 +154,13 @@ impl<'r> Stager<'_, 'r> {
         let mut owners = Vec::with_capacity(section.owners.len());
         for (at, &remote) in section.owners.iter().enumerate() {
             let local = self.local(remote)?;
-            let target = entry.info.relation.map(|relation| (relation.target)(values.get_mut(at)));
-            let dangling = target.is_some_and(|target| !self.will_exist(target));
+            let target = entry.relation_target(values.get_mut(at).as_ref());
+            let mut dangling = target.is_some_and(|target| !self.will_exist(target));
+            if let Some(edges) = entry.info.edges {
+                let list = (edges.list_mut)(values.get_mut(at).into_any());
+                list.retain(&|target| self.will_exist(target));
+                dangling = list.len() == 0;
+            }
             self.staged.removed.extend(dangling.then_some((local, entry.info)));
             let enabled = section.disabled.binary_search(&remote).is_err();
             owners.push((self.will_exist(local) && !dangling).then_some((local, enabled)));
@@ -152,7 +170,7 @@ impl<'r> Stager<'_, 'r> {
         }
         let orders = section.orders.iter().map(|order| order.iter().map(|&remote| self.local(remote)).collect());
         let orders = orders.collect::<Result<_>>()?;
-        self.staged.columns.push(Column { entry, values, owners, orders });
+        self.staged.columns.push(StagedColumn { entry, values, owners, orders });
         Ok(())
     }
 
@@ -162,21 +180,24 @@ impl<'r> Stager<'_, 'r> {
             self.staged.removed_resources.push(entry.info);
         } else {
             let value = entry.decode(section.values, 1, section.version).map_err(|(_, error)| error)?;
-            value.into_values(entry.info, &mut self.staged.resources, true);
+            value.drain(|_, value| self.staged.resources.push_owned(entry.info, value, true));
         }
         Ok(())
     }
 }
 
-/// Walks up from each source as the relation will be, and passes no entity twice.
-fn check_cycles(world: &World, column: &mut Column, removed: &[(Entity, &'static Info)]) -> Result<()> {
+/// Refuses a delta that would put a cycle in an acyclic relation. It walks up from each source through the links as
+/// they will be, and visits no entity twice.
+fn check_cycles(world: &World, column: &mut StagedColumn, removed: &[(Entity, &'static Info)]) -> Result<()> {
     let info = column.entry.info;
     let Some(relation) = info.relation.filter(|relation| relation.acyclic) else { return Ok(()) };
     let unlinked = removed.iter().filter(|&&(entity, of)| of == info && world.contains(entity));
-    let mut targets: HashMap<_, _> = unlinked.map(|(entity, _)| (entity.index(), None)).collect();
-    let sources = || column.owners.iter().enumerate().filter_map(|(at, owner)| Some((at, (*owner)?.0.index())));
-    targets.extend(sources().map(|(at, slot)| (slot, Some((relation.target)(column.values.get_mut(at)).index()))));
-    let above = |slot: &u32| targets.get(slot).copied().unwrap_or_else(|| world.state.links(info)?.target(*slot));
+    let mut targets: HashMap<_, _> = unlinked.map(|(entity, _)| (entity.slot(), None)).collect();
+    let sources = || column.owners.iter().enumerate().filter_map(|(at, owner)| Some((at, (*owner)?.0.slot())));
+    targets.extend(
+        sources().map(|(at, slot)| (slot, Some((relation.target)(column.values.get_mut(at).into_any()).slot()))),
+    );
+    let above = |slot: &SlotIndex| targets.get(slot).copied().unwrap_or_else(|| world.state.links(info)?.target(*slot));
     let mut passed = HashMap::new();
     for (walk, source) in sources() {
         let met = std::iter::successors(Some(source), above).find_map(|slot| passed.insert(slot, walk));

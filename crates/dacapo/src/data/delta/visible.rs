@@ -3,13 +3,15 @@
 use std::iter;
 use std::sync::Arc;
 
+use crate::base::SlotIndex;
+use crate::column::ColumnSnapshot;
+use crate::column::bits::{self, BLOCK};
 use crate::component::Info;
 use crate::data::recorded::SLOTS;
-use crate::storage::bits::{self, BLOCK};
-use crate::storage::{Frozen, Link, NONE, Slot};
-use crate::world::{Address, Series};
+use crate::store::{Address, Link, Series, Slot};
 use crate::{Entity, Snapshot, World};
 
+/// A snapshot, and which of its entities are shown.
 #[derive(Clone)]
 pub(super) struct Visible {
     pub snapshot: Snapshot,
@@ -26,7 +28,7 @@ impl Visible {
         let all = Self::all(snapshot);
         let mut chosen = vec![0; all.slot_blocks()];
         for entity in entities.filter(|&entity| all.shows(entity)) {
-            chosen[entity.slot() / BLOCK] |= 1 << (entity.slot() % BLOCK);
+            chosen[entity.slot().index() / BLOCK] |= 1 << (entity.slot().index() % BLOCK);
         }
         Self { chosen: Some(chosen.into()), ..all }
     }
@@ -36,7 +38,7 @@ impl Visible {
     }
 
     #[inline]
-    pub fn column(&self, address: Address) -> Option<&Frozen> {
+    pub fn column(&self, address: Address) -> Option<&ColumnSnapshot> {
         self.snapshot.column(address).map(|frozen| &**frozen)
     }
 
@@ -66,19 +68,19 @@ impl Visible {
         self.occupant(entity.index() as usize).is_some_and(|(occupant, _)| occupant == entity)
     }
 
-    pub fn link(&self, links: Address, slot: u32) -> Link {
-        self.column(links).and_then(|links| links.get(slot as usize).copied()).unwrap_or(Link::UNLINKED)
+    pub fn link(&self, links: Address, slot: SlotIndex) -> Link {
+        self.column(links).and_then(|links| links.get(slot.index()).copied()).unwrap_or(Link::UNLINKED)
     }
 
     /// The sources of a target that are shown, in order.
-    pub fn sources(&self, links: Address, target: u32) -> impl Iterator<Item = Entity> {
-        let first = Some(self.link(links, target).first).filter(|&first| first != NONE);
-        let next = move |&source: &u32| Some(self.link(links, source).next).filter(|&next| Some(next) != first);
-        iter::successors(first, next).filter_map(|source| Some(self.occupant(source as usize)?.0))
+    pub fn sources(&self, links: Address, target: SlotIndex) -> impl Iterator<Item = Entity> {
+        let first = self.link(links, target).first.some();
+        let next = move |&source: &SlotIndex| Some(self.link(links, source).next).filter(|&next| Some(next) != first);
+        iter::successors(first, next).filter_map(|source| Some(self.occupant(source.index())?.0))
     }
 }
 
 /// The column of a relation's links, if the world has one.
 pub(super) fn links_of(world: &World, info: &Info) -> Option<Address> {
-    Some((Series::Links, world.state.links.iter().position(|links| links.info == info)?))
+    Some((Series::Links, world.state.all_links().iter().position(|links| links.info == info)?))
 }

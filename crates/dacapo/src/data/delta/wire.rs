@@ -2,12 +2,16 @@
 
 use std::num::NonZeroU32;
 
-use crate::data::binary::{Format, Input, Output};
+use crate::base::{Entity, FIRST_COSMETIC};
+use crate::data::codec::binary::{FileReader, FileWriter, Format};
 use crate::data::error::{DataError, DataErrorKind, Result};
-use crate::entity::{Entity, FIRST_COSMETIC};
 
+/// Once the entities that have left outnumber those shown by this many, a delta from nothing is sent instead.
+pub(super) const SPARE_DEPARTURES: usize = 4096;
+
+/// Which delta this is, and which it follows.
 #[derive(Clone, Copy)]
-pub(super) struct Header {
+pub(super) struct DeltaHeader {
     /// Tells one sender from another.
     pub origin: u64,
     /// Counts the sender's deltas from 1.
@@ -18,9 +22,9 @@ pub(super) struct Header {
     pub tick: u64,
 }
 
-/// `B` holds MessagePack values.
+/// A delta's contents. `B` is the owned or borrowed bytes of MessagePack values.
 pub(super) struct Delta<'a, B> {
-    pub header: Header,
+    pub header: DeltaHeader,
     pub left: Vec<Entity>,
     pub entered: Vec<Entity>,
     pub components: Vec<Section<'a, B>>,
@@ -45,7 +49,7 @@ pub(super) struct Section<'a, B> {
 impl Delta<'_, Vec<u8>> {
     pub fn write(&self) -> Result<Vec<u8>> {
         Format::DELTA.seal(|output| {
-            let Header { origin, number, base, base_tick, tick } = self.header;
+            let DeltaHeader { origin, number, base, base_tick, tick } = self.header;
             [origin, number, base, base_tick, tick].into_iter().for_each(|number| output.number(number));
             write_ids(output, &self.left);
             write_ids(output, &self.entered);
@@ -72,10 +76,15 @@ impl Delta<'_, Vec<u8>> {
 impl<'a> Delta<'a, &'a [u8]> {
     /// No list may have more than `most` entities.
     pub fn read(bytes: &'a [u8], most: usize) -> Result<Self> {
-        let mut reader = Reader { input: Format::DELTA.open(bytes)?, most };
+        let mut reader = DeltaReader { input: Format::DELTA.open(bytes)?, most };
         let mut number = || reader.input.number();
-        let header =
-            Header { origin: number()?, number: number()?, base: number()?, base_tick: number()?, tick: number()? };
+        let header = DeltaHeader {
+            origin: number()?,
+            number: number()?,
+            base: number()?,
+            base_tick: number()?,
+            tick: number()?,
+        };
         if header.base >= header.number {
             return Err(DataError::damaged("the delta does not come after its base"));
         }
@@ -87,7 +96,7 @@ impl<'a> Delta<'a, &'a [u8]> {
 }
 
 /// Each index is written as the step from the one before: twice a step up, and one less for a step down.
-fn write_ids(output: &mut Output, ids: &[Entity]) {
+fn write_ids(output: &mut FileWriter, ids: &[Entity]) {
     output.count(ids.len());
     let mut last = 0;
     for id in ids {
@@ -105,12 +114,12 @@ pub(super) fn too_many_entities(most: usize) -> DataError {
 /// The most types in one delta.
 const MAX_TYPES: usize = 1 << 16;
 
-struct Reader<'a> {
-    input: Input<'a>,
+struct DeltaReader<'a> {
+    input: FileReader<'a>,
     most: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DeltaReader<'a> {
     fn ids(&mut self, most: usize) -> Result<Vec<Entity>> {
         let (count, mut last) = (self.input.count("entities")?, 0_u32);
         if count > most {
@@ -130,7 +139,7 @@ impl<'a> Reader<'a> {
 
     fn set(&mut self) -> Result<Vec<Entity>> {
         // Those that have left can outnumber those that are held.
-        let ids = self.ids(self.most.saturating_add(super::sender::SPARE_DEPARTURES))?;
+        let ids = self.ids(self.most.saturating_add(SPARE_DEPARTURES))?;
         match ids.windows(2).find(|pair| pair[0] >= pair[1]) {
             Some(pair) => Err(DataError::damaged(format_args!("entity {} is listed twice, or out of order", pair[1]))),
             None => Ok(ids),

@@ -1,17 +1,19 @@
 //! What differs between two worlds.
 
-use std::any::Any;
 use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::entity::with_entity_names;
-use super::entry::{Entry, Role};
-use super::error::{DataError, Result, Step, path_text, tame};
-use super::json::to_value;
-use super::{Registry, reflect::owner};
-use crate::sort::sort_by_key;
-use crate::storage::{Marks, Store};
+use crate::base::{SlotIndex, sort_by_key};
+use crate::component::Marks;
+use crate::data::Registry;
+use crate::data::codec::entity::with_entity_names;
+use crate::data::codec::json::{Marking, to_value};
+use crate::data::error::{DataError, PathStep, Result, path_text, tame};
+use crate::data::registry::by_name::owner;
+use crate::data::registry::entry::{Entry, Role};
+use crate::erased::Ref;
+use crate::store::Store;
 use crate::{Entity, Name, Snapshot, World};
 
 /// Everything that differs between two states, from [`Registry::diff`]. It prints one difference a line:
@@ -20,7 +22,7 @@ use crate::{Entity, Name, Snapshot, World};
 /// entity "tank0" (0v1) turret.angle: 1.5 vs 1.25
 /// ```
 ///
-/// Components come first, by entity index, then resources, events, and the world's own books.
+/// Components come first, by entity index, then resources, events, and the world's bookkeeping, such as its clock.
 #[derive(Clone, Default)]
 pub struct Diff(Vec<Difference>);
 
@@ -29,12 +31,12 @@ pub struct Diff(Vec<Difference>);
 pub struct Difference {
     entity: Option<(Entity, Option<Name>)>,
     type_name: String,
-    path: Vec<Step>,
+    path: Vec<PathStep>,
     values: [Option<Value>; 2],
 }
 
 impl Diff {
-    /// Whether the states are the same, as they are when their checksums are.
+    /// Whether the states are the same in all that serde shows of them.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -52,7 +54,7 @@ impl Difference {
     }
 
     /// The registered name of the component, resource or event. It is empty for an entity that only one side
-    /// has, and starts with `dacapo:` for the world's own books.
+    /// has, and starts with `dacapo:` for the world's bookkeeping.
     pub fn type_name(&self) -> &str {
         &self.type_name
     }
@@ -123,12 +125,17 @@ fn both<T>([left, right]: [Result<T>; 2]) -> Result<[T; 2]> {
     Ok([left?, right?])
 }
 
-fn note(text: &str) -> Vec<Step> {
-    vec![Step::Key(format!("({text})"))]
+fn note(text: &str) -> Vec<PathStep> {
+    vec![PathStep::Key(format!("({text})"))]
 }
 
 fn occupant(store: &Store, slot: usize) -> Option<Entity> {
-    store.entities.slots.get(slot).filter(|slot| slot.is_occupied()).map(|_| store.entities.occupant(slot as u32))
+    store
+        .entities()
+        .slots
+        .get(slot)
+        .filter(|slot| slot.is_occupied())
+        .map(|_| store.entities().occupant(SlotIndex::new(slot)))
 }
 
 impl Differ<'_> {
@@ -136,7 +143,7 @@ impl Differ<'_> {
         let (registry, stores) = (self.registry, self.worlds.map(|world| &world.state));
         let components: Vec<_> = registry.entries(Role::Component).filter(|entry| entry.info.is_state()).collect();
         let mut shared = Vec::new();
-        for slot in 0..stores[0].entities.slots.len().max(stores[1].entities.slots.len()) {
+        for slot in 0..stores[0].entities().slots.len().max(stores[1].entities().slots.len()) {
             match stores.map(|store| occupant(store, slot)) {
                 [Some(left), Some(right)] if left == right => {
                     self.entity = Some(left);
@@ -144,11 +151,11 @@ impl Differ<'_> {
                     compared.map_err(|error| error.owned_by(owner(self.worlds[0], left)))?;
                     shared.push(left);
                 }
-                occupants => self.strangers(occupants)?,
+                occupants => self.unmatched(occupants)?,
             }
         }
         self.entity = None;
-        // The library's own books sort last, since they differ as a consequence of something else.
+        // Internal resources come last, since they usually differ only because something else does.
         let (own, users): (Vec<_>, Vec<_>) =
             registry.entries(Role::Resource).partition(|entry| entry.name.starts_with("dacapo:"));
         for entry in users {
@@ -164,14 +171,18 @@ impl Differ<'_> {
             self.values(entry, Vec::new(), self.worlds.map(|world| entry.state_in(world)))?;
         }
         self.list("dacapo:order", Vec::new(), stores.map(|store| store.iter().collect()));
-        self.list("dacapo:free", Vec::new(), stores.map(|store| store.entities.free.to_vec()));
-        let generations = |store: &Store| store.entities.slots.iter().map(|slot| slot.generation).collect();
+        self.list(
+            "dacapo:free",
+            Vec::new(),
+            stores.map(|store| store.entities().free.iter().map(|slot| slot.0).collect()),
+        );
+        let generations = |store: &Store| store.entities().slots.iter().map(|slot| slot.generation).collect();
         self.list("dacapo:generations", Vec::new(), stores.map(generations));
         Ok(())
     }
 
-    /// Reports each entity whole, as one that the other side lacks.
-    fn strangers(&mut self, occupants: [Option<Entity>; 2]) -> Result<()> {
+    /// Reports the occupants of one slot, which the other world lacks, each with all of its components.
+    fn unmatched(&mut self, occupants: [Option<Entity>; 2]) -> Result<()> {
         for (side, entity) in occupants.into_iter().enumerate().filter_map(|(side, it)| Some((side, it?))) {
             let mut values = [None, None];
             values[side] = Some(self.registry.get_entity(self.worlds[side], entity)?["components"].take());
@@ -183,7 +194,7 @@ impl Differ<'_> {
 
     fn component(&mut self, entry: &Entry, entity: Entity) -> Result<()> {
         let stores = self.worlds.map(|world| &world.state);
-        self.values(entry, Vec::new(), stores.map(|store| store.get_any(entry.info, entity)))?;
+        self.values(entry, Vec::new(), stores.map(|store| store.get_ref(entry.info, entity)))?;
         if let [Some(left), Some(right)] = stores.map(|store| store.is_enabled(entry.info, entity))
             && left != right
         {
@@ -192,19 +203,19 @@ impl Differ<'_> {
         Ok(())
     }
 
-    /// What the world keeps beside a component.
+    /// Compares what the world stores beside a component: a relation's sources, and change tracking.
     fn notes(&mut self, entry: &Entry, entity: Entity) -> Result<()> {
         let stores = self.worlds.map(|world| &world.state);
         if entry.info.relation.is_some() {
             let sources = |store: &Store| {
-                let slots = store.links(entry.info).into_iter().flat_map(|links| links.sources(entity.slot() as u32));
-                slots.map(|slot| store.entities.occupant(slot)).collect()
+                let slots = store.links(entry.info).into_iter().flat_map(|links| links.sources(entity.slot()));
+                slots.map(|slot| store.entities().occupant(slot)).collect()
             };
             self.list(&entry.name, note("sources"), stores.map(sources));
         }
-        let (Some([kept, marks]), Some(ops)) = (entry.info.companions, entry.kept) else { return Ok(()) };
-        if let [Some(left), Some(right)] = stores.map(|store| store.get_any(marks, entity)?.downcast_ref::<Marks>()) {
-            self.values(entry, note("last seen"), stores.map(|store| store.get_any(kept, entity).and_then(ops.get)))?;
+        let Some([kept, marks]) = entry.info.companions else { return Ok(()) };
+        if let [Some(left), Some(right)] = stores.map(|store| store.get_ref(marks, entity)?.downcast_ref::<Marks>()) {
+            self.values(entry, note("last seen"), stores.map(|store| entry.kept_value(store.get_ref(kept, entity)?)))?;
             for (what, numbers) in
                 [("added at", [left.added, right.added]), ("changed at", [left.changed, right.changed])]
             {
@@ -216,8 +227,7 @@ impl Differ<'_> {
 
     fn channel(&mut self, entry: &Entry) -> Result<()> {
         let describe = |world: &World| -> Result<Option<Value>> {
-            let (Some(channel), Some(ops)) = (entry.state_in(world), entry.events) else { return Ok(None) };
-            let channel = (ops.view)(channel);
+            let Some(channel) = entry.state_in(world).and_then(|stored| entry.channel(stored)) else { return Ok(None) };
             let (header, spans) = (channel.header(), (0..channel.chunks()).map(|chunk| (chunk, channel.span(chunk))));
             let mut whole = json!({ "(dropped)": header.start });
             (whole["(retention)"], whole["(readers)"]) = (to_value(&header.retention)?, to_value(&header.readers)?);
@@ -229,31 +239,43 @@ impl Differ<'_> {
             Ok(Some(whole))
         };
         let [left, right] = both(self.worlds.map(describe))?;
+        let known = self.found.len();
         self.json(&entry.name, &mut Vec::new(), [left.as_ref(), right.as_ref()]);
+        // The same JSON may stand for different events.
+        let channels = self.worlds.map(|world| entry.channel(entry.state_in(world)?));
+        let (true, [Some(left), Some(right)]) = (self.found.len() == known, channels) else { return Ok(()) };
+        for chunk in 0..left.chunks() {
+            let span = left.span(chunk);
+            for at in 0..span.count {
+                let path = [note(&format!("at tick {}", span.tick)), vec![PathStep::Index(at)]].concat();
+                self.values(entry, path, [left, right].map(|channel| Some(channel.event(chunk, at))))?;
+            }
+        }
         Ok(())
     }
 
-    /// Compares two values as a checksum would, and spells out those that differ.
-    fn values(&mut self, entry: &Entry, mut path: Vec<Step>, values: [Option<&dyn Any>; 2]) -> Result<()> {
-        for (bytes, value) in self.bytes.iter_mut().zip(values) {
+    /// Compares two values, and spells out those that differ.
+    fn values(&mut self, entry: &Entry, mut path: Vec<PathStep>, values: [Option<Ref<'_>>; 2]) -> Result<()> {
+        let pair = values[0].zip(values[1]);
+        if pair.map_or(values.iter().all(Option::is_none), |(left, right)| entry.alike(left, right, &mut self.bytes)) {
+            return Ok(());
+        }
+        let trees = both(values.map(|value| value.map(|value| entry.to_tree(value)).transpose()))?;
+        let json = |marking| trees.each_ref().map(|tree| Some(tree.as_ref()?.json(marking)));
+        let (known, [left, right]) = (self.found.len(), json(Marking::None));
+        self.json(&entry.name, &mut path, [left.as_ref(), right.as_ref()]);
+        let (true, [Some(left), Some(right)]) = (self.found.len() == known, &trees) else { return Ok(()) };
+        for (bytes, value) in self.bytes.iter_mut().zip(values.into_iter().flatten()) {
             bytes.clear();
-            if let Some(value) = value {
-                bytes.push(1);
-                (entry.ops.hash.one)(value, bytes).map_err(|error| error.in_type(&entry.name))?;
-            }
+            entry.codec.hash(value, bytes).map_err(|error| error.in_type(&entry.name))?;
         }
-        if self.bytes[0] != self.bytes[1] {
-            let values = both(values.map(|value| value.map(|value| entry.to_json(value)).transpose()))?;
-            let known = self.found.len();
-            self.json(&entry.name, &mut path, [values[0].as_ref(), values[1].as_ref()]);
-            if self.found.len() == known {
-                self.report(&entry.name, path, values);
-            }
+        if self.bytes[0] != self.bytes[1] || entry.differ_beyond_json(left, right) {
+            self.report(&entry.name, path, json(Marking::All));
         }
         Ok(())
     }
 
-    fn json(&mut self, name: &str, path: &mut Vec<Step>, values: [Option<&Value>; 2]) {
+    fn json(&mut self, name: &str, path: &mut Vec<PathStep>, values: [Option<&Value>; 2]) {
         let mut descend = |this: &mut Self, step, values| {
             path.push(step);
             this.json(name, path, values);
@@ -265,12 +287,12 @@ impl Differ<'_> {
                 sort_by_key(&mut keys, |&key| key);
                 keys.dedup();
                 for key in keys {
-                    descend(self, Step::Key(key.clone()), [left.get(key), right.get(key)]);
+                    descend(self, PathStep::Key(key.clone()), [left.get(key), right.get(key)]);
                 }
             }
             [Some(Value::Array(left)), Some(Value::Array(right))] => {
                 for at in 0..left.len().max(right.len()) {
-                    descend(self, Step::Index(at), [left.get(at), right.get(at)]);
+                    descend(self, PathStep::Index(at), [left.get(at), right.get(at)]);
                 }
             }
             // The two zeros are equal as numbers, but not as state.
@@ -280,14 +302,14 @@ impl Differ<'_> {
     }
 
     /// Reports only the first place at which two lists part, since all that follows tends to shift.
-    fn list<T: PartialEq + serde::Serialize>(&mut self, name: &str, mut path: Vec<Step>, lists: [Vec<T>; 2]) {
+    fn list<T: PartialEq + serde::Serialize>(&mut self, name: &str, mut path: Vec<PathStep>, lists: [Vec<T>; 2]) {
         if let Some(at) = (0..lists[0].len().max(lists[1].len())).find(|&at| lists[0].get(at) != lists[1].get(at)) {
-            path.push(Step::Index(at));
+            path.push(PathStep::Index(at));
             self.report(name, path, lists.map(|list| to_value(list.get(at)?).ok()));
         }
     }
 
-    fn report(&mut self, name: &str, path: Vec<Step>, values: [Option<Value>; 2]) {
+    fn report(&mut self, name: &str, path: Vec<PathStep>, values: [Option<Value>; 2]) {
         let named = |entity| (entity, self.worlds.iter().find_map(|world| world.get::<Name>(entity)).cloned());
         self.found.push(Difference { entity: self.entity.map(named), type_name: name.into(), path, values });
     }

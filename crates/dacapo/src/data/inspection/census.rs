@@ -1,25 +1,26 @@
 //! What a world holds, and the memory that it takes.
 
+use crate::column::Rows;
 use crate::component::Info;
 use crate::data::Registry;
-use crate::data::entry::Role;
-use crate::storage::{Field, Rows};
+use crate::data::registry::entry::Role;
+use crate::store::ComponentColumn;
 use crate::{ComponentInfo, World};
 
 /// The memory held for a world's entities, without what their values own.
 #[derive(Debug)]
 pub struct Memory<'a> {
     /// Each table that has ever had a row.
-    pub tables: Vec<Part<'a>>,
+    pub tables: Vec<MemoryPart<'a>>,
     /// Each sparse component that has ever been stored.
-    pub sparse: Vec<Part<'a>>,
+    pub sparse: Vec<MemoryPart<'a>>,
     /// The bytes of the id allocator and the relations' links.
     pub ids: usize,
 }
 
 /// A table, or a sparse component.
 #[derive(Debug)]
-pub struct Part<'a> {
+pub struct MemoryPart<'a> {
     /// Sorted. A type that is not registered has its Rust name.
     pub components: Vec<&'a str>,
     /// How many entities it holds.
@@ -46,39 +47,38 @@ fn name_of<'a>(registry: &'a Registry, info: &'static Info) -> &'a str {
 /// The largest parts come first.
 pub fn memory<'a>(world: &World, registry: &'a Registry) -> Memory<'a> {
     let store = &world.state;
-    let tables = store.tables.tables.iter().map(|table| {
-        let fields = &store.tables.fields[table.fields.clone()];
+    let tables = store.tables().tables.iter().map(|table| {
+        let fields = &store.tables().columns[table.columns.clone()];
         let shown = fields.iter().filter(|field| !field.info.hidden);
         let mut components: Vec<_> = shown.map(|field| name_of(registry, field.info)).collect();
         components.sort_unstable();
-        let bytes = table.entities.column().bytes() + fields.iter().map(Field::bytes).sum::<usize>();
-        Part { components, rows: table.entities.len(), bytes }
+        let bytes = table.entities.column().bytes() + fields.iter().map(ComponentColumn::bytes).sum::<usize>();
+        MemoryPart { components, rows: table.entities.len(), bytes }
     });
-    let sparse = store.sparse.fields.iter().filter(|field| !field.info.hidden).map(|field| Part {
+    let sparse = store.sparse().columns.iter().filter(|field| !field.info.hidden).map(|field| MemoryPart {
         components: vec![name_of(registry, field.info)],
         rows: field.values.rows().count(),
-        bytes: field.info.with_companions().filter_map(|info| store.sparse.get(info)).map(Field::bytes).sum(),
+        bytes: field
+            .info
+            .with_companions()
+            .filter_map(|info| store.sparse().get(info))
+            .map(ComponentColumn::bytes)
+            .sum(),
     });
-    let by_size = |mut parts: Vec<Part<'a>>| {
+    let by_size = |mut parts: Vec<MemoryPart<'a>>| {
         parts.retain(|part| part.bytes > 0);
         parts.sort_by(|one, other| other.bytes.cmp(&one.bytes).then_with(|| one.components.cmp(&other.components)));
         parts
     };
-    let ids = &store.entities;
-    let links: usize = store.links.iter().map(|links| links.list.column().bytes()).sum();
-    Memory {
-        tables: by_size(tables.collect()),
-        sparse: by_size(sparse.collect()),
-        ids: ids.slots.column().bytes() + ids.free.column().bytes() + ids.births.column().bytes() + links,
-    }
+    Memory { tables: by_size(tables.collect()), sparse: by_size(sparse.collect()), ids: store.id_bytes() }
 }
 
-/// The program's resources, sorted by name. Events and the library's own books are left out.
+/// The program's resources, sorted by name. Events and the library's internal resources are left out.
 pub fn resources<'a>(world: &World, registry: &'a Registry) -> Vec<ResourceInfo<'a>> {
     let listed = |info: &'static Info| {
         let (name, registered) = (name_of(registry, info), registry.entry_of(info).is_some());
         let own = info.hidden || info.channel.is_some() || registered && registry.entry(Role::Resource, name).is_err();
-        (!own).then_some(ResourceInfo { name, registered, marker: info.kind.size() == 0 })
+        (!own).then_some(ResourceInfo { name, registered, marker: info.vtable.size() == 0 })
     };
     let mut resources: Vec<_> = world.resources.present().filter_map(|field| listed(field.info)).collect();
     resources.sort();
@@ -87,5 +87,5 @@ pub fn resources<'a>(world: &World, registry: &'a Registry) -> Vec<ResourceInfo<
 
 /// Whether a component holds no data.
 pub fn is_marker(component: ComponentInfo) -> bool {
-    component.info.kind.size() == 0
+    component.info.vtable.size() == 0
 }

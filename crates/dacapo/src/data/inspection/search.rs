@@ -1,14 +1,15 @@
 //! One page of the entities that match a search, in one pass over the slots.
 
+use crate::base::{SlotIndex, TableId};
 use crate::component::Info;
-use crate::data::entry::Role;
+use crate::data::registry::entry::Role;
 use crate::data::{DataError, Registry};
 use crate::{ChildOf, Entity, Name, World};
 
 /// What an entity must be like. The default matches all but the cosmetic ones.
 #[derive(Debug, Default)]
 pub struct Search<'a> {
-    /// Part of its name, in any case; or its whole id.
+    /// Part of its name, in any case; or its whole id, or its index.
     pub name: &'a str,
     /// The registered names of components that it has, enabled or not.
     pub with: Vec<&'a str>,
@@ -29,15 +30,18 @@ pub fn search(
     let infos = search.with.iter().map(|name| Ok(registry.entry(Role::Component, name)?.info));
     let infos: Vec<_> = infos.collect::<Result<_, DataError>>()?;
     let (sparse, dense): (Vec<&Info>, Vec<&Info>) = infos.into_iter().partition(|info| info.sparse);
-    let has_dense = |table: usize| dense.iter().all(|info| store.tables.field(info, table as u32).is_some());
-    let tables: Vec<_> = (0..store.tables.tables.len()).map(has_dense).collect();
-    let (id, part) = (super::parse_entity(search.name), search.name.to_lowercase());
+    let has_dense = |table| dense.iter().all(|info| store.tables().column(info, table).is_some());
+    let tables: Vec<_> = store.tables().ids().map(has_dense).collect();
+    let (word, part) = (search.name.trim(), search.name.to_lowercase());
+    // `7v` is an id that is still being typed.
+    let (id, index) = (super::parse_entity(word), word.strip_suffix('v').unwrap_or(word).parse().ok());
 
     let (mut total, mut page) = (0, Vec::new());
-    let mut consider = |entity: Entity, table: u32| {
-        let named = || id == Some(entity) || store.get::<Name>(entity).is_some_and(|name| contains(name, &part));
+    let mut consider = |entity: Entity, table: TableId| {
+        let numbered = id == Some(entity) || index == Some(entity.index());
+        let named = || numbered || store.get::<Name>(entity).is_some_and(|name| contains(name, &part));
         let has_sparse = || sparse.iter().all(|info| store.is_enabled(info, entity).is_some());
-        if tables[table as usize] && has_sparse() && (part.is_empty() || named()) {
+        if tables[table.index()] && has_sparse() && (part.is_empty() || named()) {
             if total >= offset && page.len() < limit {
                 page.push(entity);
             }
@@ -46,13 +50,13 @@ pub fn search(
     };
     if let Some(Some(parent)) = search.parent {
         for child in world.relations::<ChildOf>().sources(world.entity(parent)?.id()) {
-            store.entities.locate(child).into_iter().for_each(|slot| consider(child, slot.table));
+            store.entities().locate(child).into_iter().for_each(|slot| consider(child, slot.table));
         }
     } else {
         let links = store.links(Info::of::<ChildOf>()).filter(|_| search.parent.is_some());
-        for (index, &slot) in (0..).zip(store.entities.slots.iter()) {
+        for (index, &slot) in (0..).map(SlotIndex).zip(store.entities().slots.iter()) {
             if slot.is_occupied() && links.is_none_or(|links| links.target(index).is_none()) {
-                consider(store.entities.handles().of(index, slot), slot.table);
+                consider(store.entities().handles().of(index, slot), slot.table);
             }
         }
     }

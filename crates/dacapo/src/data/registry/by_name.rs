@@ -1,30 +1,29 @@
 //! Reading and writing a world by registered name, as JSON.
 
-use std::any::Any;
-
 use serde_json::{Map, Value, json};
 
-use super::Registry;
 use super::entry::{Entry, Role};
-use super::error::{DataError, DataErrorKind, Result, quote};
-use crate::sort::sort_by_key;
-use crate::storage::{AnyValue, Losses, Values};
+use crate::base::sort_by_key;
+use crate::data::Registry;
+use crate::data::error::{DataError, DataErrorKind, Result, quote};
+use crate::erased::{AnyValue, Ref};
+use crate::store::{Losses, Values};
 use crate::world::Strictness;
-use crate::{Entity, Name, World};
+use crate::{AnyBundle, Entity, Name, World};
 
 /// How an error says whose value was at fault.
 pub(crate) fn owner(world: &World, entity: Entity) -> String {
     format!("entity {}", world.label(entity))
 }
 
-fn component<'w>(world: &'w World, entity: Entity, entry: &Entry) -> Result<&'w dyn Any> {
-    world.store(entity).get_any(entry.info, entity).ok_or_else(|| world.lacks(entity, entry.info).into())
+fn component<'w>(world: &'w World, entity: Entity, entry: &Entry) -> Result<Ref<'w>> {
+    world.store(entity).get_ref(entry.info, entity).ok_or_else(|| world.lacks(entity, entry.info).into())
 }
 
-fn resource<'w>(world: &'w World, entry: &Entry) -> Result<&'w dyn Any> {
+fn resource<'w>(world: &'w World, entry: &Entry) -> Result<Ref<'w>> {
     let missing =
         || DataError::new(DataErrorKind::NotFound, format!("the world has no resource {}", quote(&entry.name)));
-    world.resources.get_any(entry.info).ok_or_else(missing)
+    world.resources.get_ref(entry.info).ok_or_else(missing)
 }
 
 fn put(world: &mut World, entity: Entity, entry: &Entry, value: AnyValue, enabled: bool) -> Result<()> {
@@ -33,9 +32,26 @@ fn put(world: &mut World, entity: Entity, entry: &Entry, value: AnyValue, enable
     Ok(world.insert_parts(entity, values, Strictness::Strict)?)
 }
 
+/// Writes a component in place, so that no hook fires, or else inserts it.
+pub(crate) fn replace(
+    world: &mut World,
+    entity: Entity,
+    entry: &Entry,
+    mut value: AnyValue,
+    enabled: bool,
+) -> Result<()> {
+    let store = world.store_mut(entity);
+    let Some(place) = store.get_ref_mut(entry.info, entity) else { return put(world, entity, entry, value, enabled) };
+    place.swap(value.get_mut());
+    if store.is_enabled(entry.info, entity) != Some(enabled) {
+        store.set_enabled(entry.info, entity, enabled);
+    }
+    Ok(())
+}
+
 /// Adds or replaces a resource.
 pub(crate) fn put_resource(world: &mut World, entry: &Entry, value: AnyValue) {
-    world.resources.insert_boxed(entry.info, value, &mut Losses { values: &mut Values::default(), all: false });
+    world.resources.insert_boxed(entry.info, value, &mut Losses::new(&mut Values::default()));
 }
 
 /// By name, as JSON. An [`Entity`] is text such as `"3v1"`, and a float that JSON has no number for is `"NaN"`,
@@ -55,20 +71,23 @@ impl Registry {
         put(world, entity, entry, value, true)
     }
 
+    /// Like [`insert`](Self::insert), into a bundle that is being put together.
+    pub fn insert_into(&self, bundle: &mut AnyBundle, name: &str, value: &Value) -> Result<(), DataError> {
+        let entry = self.entry(Role::Component, name)?;
+        let value = entry.read_over_default(value)?;
+        bundle.0.discard(&[entry.info]);
+        bundle.0.push_boxed(entry.info, value, true);
+        Ok(())
+    }
+
     /// Changes the fields of a component that `fields` gives, at any depth. Lists and maps are replaced whole.
     ///
     /// It stays enabled or disabled. No hook fires, except for a type that can be changed only by inserting it.
     pub fn patch(&self, world: &mut World, entity: Entity, name: &str, fields: &Value) -> Result<(), DataError> {
-        let (entry, current) = (self.entry(Role::Component, name)?, self.get(world, entity, name)?);
-        let mut value =
-            entry.read_json(&[&current, fields], 1).map_err(|error| error.owned_by(owner(world, entity)))?;
-        let store = world.store_mut(entity);
-        if let Some(place) = store.get_any_mut(entry.info, entity) {
-            (entry.ops.swap)(place, &mut *value);
-            return Ok(());
-        }
-        let enabled = store.is_enabled(entry.info, entity) == Some(true);
-        put(world, entity, entry, value, enabled)
+        let entry = self.entry(Role::Component, name)?;
+        let patched = entry.patched(component(world, entity, entry)?, fields);
+        let value = patched.map_err(|error| error.owned_by(owner(world, entity)))?;
+        replace(world, entity, entry, value, world.store(entity).is_enabled(entry.info, entity) == Some(true))
     }
 
     /// Removes a component.
@@ -88,7 +107,7 @@ impl Registry {
 
     fn set_enabled(&self, world: &mut World, entity: Entity, name: &str, enabled: bool) -> Result<()> {
         let info = self.entry(Role::Component, name)?.info;
-        let done = world.store_mut(entity).set_enabled(info, info.sparse, entity, enabled);
+        let done = world.toggle(info, entity, enabled);
         done.ok_or_else(|| world.lacks(entity, info).into())
     }
 
@@ -108,7 +127,7 @@ impl Registry {
     /// Changes some fields of a resource, on the terms of [`patch`](Self::patch).
     pub fn patch_resource(&self, world: &mut World, name: &str, fields: &Value) -> Result<(), DataError> {
         let entry = self.entry(Role::Resource, name)?;
-        let value = entry.read_json(&[&self.get_resource(world, name)?, fields], 1)?;
+        let value = entry.patched(resource(world, entry)?, fields)?;
         put_resource(world, entry, value);
         Ok(())
     }
@@ -117,15 +136,14 @@ impl Registry {
     pub fn remove_resource(&self, world: &mut World, name: &str) -> Result<(), DataError> {
         let entry = self.entry(Role::Resource, name)?;
         resource(world, entry)?;
-        world.resources.evict(|info| info == entry.info, &mut Losses { values: &mut Values::default(), all: false });
+        world.resources.evict(|info| info == entry.info, &mut Losses::new(&mut Values::default()));
         Ok(())
     }
 
     /// The events of a type that are still kept, oldest first, each with its tick. No reader moves.
     pub fn get_events(&self, world: &World, name: &str) -> Result<Vec<(u64, Value)>, DataError> {
         let (entry, mut events) = (self.entry(Role::Event, name)?, Vec::new());
-        if let (Some(channel), Some(ops)) = (world.resources.get_any(entry.info), entry.events) {
-            let channel = (ops.view)(channel);
+        if let Some(channel) = world.resources.get_ref(entry.info).and_then(|stored| entry.channel(stored)) {
             for chunk in 0..channel.chunks() {
                 let span = channel.span(chunk);
                 for at in 0..span.count {
@@ -153,7 +171,7 @@ impl Registry {
                 continue;
             };
             let value = self.get(world, entity, name)?;
-            match part.info.kind.is::<Name>() {
+            match part.info.vtable.is::<Name>() {
                 true => whole["name"] = value,
                 false => _ = components.insert(name.into(), value),
             }

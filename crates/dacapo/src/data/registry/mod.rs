@@ -1,6 +1,14 @@
 //! Stable names for types.
 
-use std::any::{Any, TypeId, type_name};
+pub(super) mod by_name;
+mod define;
+pub(crate) mod entry;
+pub(super) mod events;
+mod migration;
+mod round_trip;
+mod signature;
+
+use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
@@ -9,21 +17,26 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::entry::{Entry, KeptOps, Ops, Role, cast_mut};
-use super::error::{DataError, DataErrorKind, Result, quote};
-use super::events::EventOps;
-use super::hash::hash_of;
+use crate::column::Rows;
 use crate::component::Info;
+use crate::data::codec::RustType;
+use crate::data::codec::hash::hash_of;
+use crate::data::error::{DataError, DataErrorKind, Result, quote};
+use crate::erased::{AnyValue, RefMut, VTable};
 use crate::event::{ChangeClock, Channel};
-use crate::storage::{AnyValue, Rows};
 use crate::system::Switches;
-use crate::{ChildOf, Component, ComponentInfo, DespawnOnExit, Event, Name, Paused, Removed, Resource};
-use crate::{State, Time, World};
+use crate::{
+    ChildOf, Component, ComponentInfo, DespawnOnExit, Event, Name, Paused, Removed, Resource, State, Time, World,
+};
+use entry::{Entry, KeptOps, Role};
+use events::EventOps;
 
-/// Starts the names of the library's own books.
+/// Starts the names of the library's internal resources, such as its clock.
 const OWN: &str = "dacapo:";
 /// Starts the name of a tracked component's `Removed` events.
 pub(crate) const REMOVED: &str = "removed:";
+/// Starts the names of a tracked resource's companions.
+pub(crate) const TRACKED: &str = "dacapo:tracked:";
 
 /// A stable name for each type, for everything that leaves the process.
 ///
@@ -51,9 +64,10 @@ pub(crate) const REMOVED: &str = "removed:";
 /// # Panics
 /// Registering panics if the name is empty, starts with `dacapo:` or `removed:`, or belongs to another type,
 /// or if the type has another name. Registering a type again under the same name does nothing.
+/// [`try_component`](Self::try_component) and its like return an error instead.
 #[derive(Clone)]
 pub struct Registry {
-    /// Equal only in registries with the same contents.
+    /// A new number for each set of entries, by which a cached checksum tells that it was made with this one.
     pub(crate) edition: u64,
     entries: Vec<Entry>,
     /// For each role, the entry of each present or former name.
@@ -61,6 +75,17 @@ pub struct Registry {
     /// The entry of each type, by its `Info`'s id.
     places: Vec<Option<usize>>,
     dropped: BTreeSet<Arc<str>>,
+    dropped_mods: BTreeSet<Arc<str>>,
+    migrations: Vec<migration::Migration>,
+    /// The resources that an app gave a starting value.
+    pub(in crate::data) defaults: Vec<DefaultResource>,
+}
+
+/// A resource's starting value.
+#[derive(Clone)]
+pub(crate) struct DefaultResource {
+    pub info: &'static Info,
+    pub make: Arc<dyn Fn() -> AnyValue + Send + Sync>,
 }
 
 impl Registry {
@@ -72,6 +97,9 @@ impl Registry {
             names: Default::default(),
             places: Vec::new(),
             dropped: BTreeSet::new(),
+            dropped_mods: BTreeSet::new(),
+            migrations: Vec::new(),
+            defaults: Vec::new(),
         };
         registry.component::<Name>("name").component::<ChildOf>("child_of").resource::<Paused>("paused");
         registry.add(resource_entry::<Time>("dacapo:time"));
@@ -86,7 +114,7 @@ impl Registry {
     /// a generic type the derive cannot see it: use [`default_value`](Self::default_value).
     #[track_caller]
     pub fn component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &str) -> &mut Self {
-        let mut entry = Entry::new(checked(name), Role::Component, Info::of::<T>(), Ops::of::<T>());
+        let mut entry = Entry::new(checked(name), Role::Component, Info::of::<T>(), RustType::<T>::ONLY);
         entry.default = T::SPEC.default.map(erase_default);
         if const { T::SPEC.traits.tracking.is_some() } {
             entry.kept = Some(KeptOps::of::<T>());
@@ -98,7 +126,13 @@ impl Registry {
     /// Names a resource, on the terms of [`component`](Self::component).
     #[track_caller]
     pub fn resource<T: Resource + Serialize + DeserializeOwned>(&mut self, name: &str) -> &mut Self {
-        self.add(resource_entry::<T>(checked(name)))
+        let entry = resource_entry::<T>(checked(name));
+        if let Some([copy, mark]) = entry.info.companions {
+            // The copy is a `T` too, so it gets `T`'s upgrades.
+            self.add(Entry { name: format!("{TRACKED}copy:{name}").into(), info: copy, ..entry.clone() });
+            self.add(Entry::new(&format!("{TRACKED}changed:{name}"), Role::Resource, mark, RustType::<u64>::ONLY));
+        }
+        self.add(entry)
     }
 
     /// Names an event. Events that are still kept are state, and so is how far each system has read.
@@ -119,8 +153,9 @@ impl Registry {
     /// If `T` is not registered, as do the other calls that take a type.
     #[track_caller]
     pub fn default_value<T: Send + Sync + 'static>(&mut self, make: fn() -> T) -> &mut Self {
-        for at in self.places_of(TypeId::of::<T>(), type_name::<T>()) {
+        for at in self.places_of(VTable::is::<T>, type_name::<T>()) {
             self.entries[at].default = Some(erase_default(make));
+            self.entries[at].proven = Arc::default();
         }
         self
     }
@@ -129,8 +164,8 @@ impl Registry {
     /// It is the place to fill in a `#[serde(skip)]` field.
     #[track_caller]
     pub fn after_load<T: 'static>(&mut self, finish: impl Fn(&mut T) + Send + Sync + 'static) -> &mut Self {
-        let finish = Arc::new(move |value: &mut dyn Any| finish(cast_mut(value)));
-        for at in self.places_of(TypeId::of::<T>(), type_name::<T>()) {
+        let finish = Arc::new(move |value: RefMut<'_>| finish(value.downcast_mut().expect("the entry's own type")));
+        for at in self.places_of(VTable::is::<T>, type_name::<T>()) {
             self.entries[at].after_load = Some(finish.clone());
         }
         self
@@ -150,11 +185,8 @@ impl Registry {
         upgrade: impl Fn(&mut Value) -> Result<(), Box<dyn std::error::Error + Send + Sync>> + Send + Sync + 'static,
     ) -> &mut Self {
         let upgrade = Arc::new(upgrade);
-        for at in self.places_of(TypeId::of::<T>(), type_name::<T>()) {
-            let entry = &mut self.entries[at];
-            let (name, version) = (&entry.name, entry.version());
-            assert!(from == version, "`{name}` is at version {version}, so its next upgrade cannot be from {from}");
-            entry.upgrades.push(upgrade.clone());
+        for at in self.places_of(VTable::is::<T>, type_name::<T>()) {
+            self.entries[at].add_upgrade(from, Some(upgrade.clone()));
         }
         self
     }
@@ -162,8 +194,16 @@ impl Registry {
     /// Lets files call `T` by a name that it once had.
     #[track_caller]
     pub fn renamed_from<T: 'static>(&mut self, old: &str) -> &mut Self {
-        for at in self.places_of(TypeId::of::<T>(), type_name::<T>()) {
+        for at in self.places_of(VTable::is::<T>, type_name::<T>()) {
+            if self.entries[at].name.starts_with(TRACKED) {
+                continue;
+            }
             self.bind(checked(old), at);
+            let companions = self.entries[at].info.companions.filter(|_| self.entries[at].role == Role::Resource);
+            for (info, part) in companions.into_iter().flatten().zip(["copy", "changed"]) {
+                let place = self.places[info.id.index()].expect("registered with its resource");
+                self.bind(&format!("{TRACKED}{part}:{old}"), place);
+            }
             if self.entries[at].kept.is_some() {
                 let removed = self.names[Role::Event as usize][&*format!("{REMOVED}{}", self.entries[at].name)];
                 self.bind(&format!("{REMOVED}{old}"), removed);
@@ -215,8 +255,8 @@ impl Registry {
     /// # Errors
     /// If it is not. The error lists the types.
     pub fn check(&self, world: &World) -> Result<(), DataError> {
-        let dense = world.state.tables.fields.iter().map(|field| (field.info, field.values.rows().count()));
-        let sparse = world.state.sparse.fields.iter().map(|field| (field.info, field.values.rows().count()));
+        let dense = world.state.tables().columns.iter().map(|field| (field.info, field.values.rows().count()));
+        let sparse = world.state.sparse().columns.iter().map(|field| (field.info, field.values.rows().count()));
         let components = dense.chain(sparse).filter(|(info, count)| *count > 0 && !info.hidden);
         let resources = world.resources.present().map(|field| (field.info, Role::Resource));
         let mut missing = BTreeSet::new();
@@ -245,10 +285,10 @@ impl Registry {
 
     #[inline]
     pub(crate) fn entry_of(&self, info: &Info) -> Option<&Entry> {
-        Some(&self.entries[(*self.places.get(info.id as usize)?)?])
+        Some(&self.entries[(*self.places.get(info.id.index())?)?])
     }
 
-    /// The entry of a present or former name, the library's own books included.
+    /// The entry of a present or former name, internal resources included.
     pub(crate) fn lookup(&self, role: Role, name: &str) -> Option<&Entry> {
         self.names[role as usize].get(name).map(|&at| &self.entries[at])
     }
@@ -263,14 +303,11 @@ impl Registry {
 
     /// Like [`entry`](Self::entry), for a name in a file: `None` if the user chose to drop it.
     pub(crate) fn entry_unless_dropped(&self, role: Role, name: &str) -> Result<Option<&Entry>> {
-        self.entry(role, name)
-            .map(Some)
-            .or_else(|error| if self.dropped.contains(name) { Ok(None) } else { Err(error) })
+        self.entry(role, name).map(Some).or_else(|error| if self.is_dropped(name) { Ok(None) } else { Err(error) })
     }
 
     #[track_caller]
     fn add(&mut self, entry: Entry) -> &mut Self {
-        static EDITIONS: AtomicU64 = AtomicU64::new(1);
         if let Some(known) = self.entry_of(entry.info) {
             assert!(
                 known.name == entry.name,
@@ -281,52 +318,63 @@ impl Registry {
             );
             return self;
         }
-        let (id, name) = (entry.info.id as usize, entry.name.clone());
+        let (id, name) = (entry.info.id.index(), entry.name.clone());
         self.entries.push(entry);
         self.bind(&name, self.entries.len() - 1);
         self.places.resize(self.places.len().max(id + 1), None);
         self.places[id] = Some(self.entries.len() - 1);
-        self.edition = EDITIONS.fetch_add(1, Ordering::Relaxed);
+        self.edition = next_edition();
         self
     }
 
     #[track_caller]
     fn bind(&mut self, name: &str, at: usize) {
         let entry = &self.entries[at];
+        let is_retired =
+            entry.role == Role::Component && self.lookup(entry.role, name).is_none() && self.is_migrated(name);
+        assert!(!is_retired, "`{name}` must be registered before its migrations");
         let holder = *self.names[entry.role as usize].entry(name.into()).or_insert(at);
         assert!(holder == at, "the name `{name}` is given to both {} and {}", self.entries[holder].info, entry.info);
     }
 
-    /// A type can be a component, a resource and an event at once.
+    /// The indices of a type's entries. It can be a component, a resource and an event at once.
     #[track_caller]
-    fn places_of(&self, id: TypeId, name: &str) -> Vec<usize> {
-        let places: Vec<_> = (0..self.entries.len()).filter(|&at| self.entries[at].ops.id == id).collect();
+    fn places_of(&self, is_it: fn(&VTable) -> bool, name: &str) -> Vec<usize> {
+        let places: Vec<_> = (0..self.entries.len()).filter(|&at| is_it(self.entries[at].codec.value_type())).collect();
         assert!(!places.is_empty(), "{name} is not registered yet");
         places
     }
 }
 
+fn next_edition() -> u64 {
+    static EDITIONS: AtomicU64 = AtomicU64::new(1);
+    EDITIONS.fetch_add(1, Ordering::Relaxed)
+}
+
+fn is_reserved(name: &str) -> bool {
+    name.is_empty() || name.starts_with(OWN) || name.starts_with(REMOVED)
+}
+
 #[track_caller]
 fn checked(name: &str) -> &str {
-    let reserved = name.is_empty() || name.starts_with(OWN) || name.starts_with(REMOVED);
     assert!(
-        !reserved,
+        !is_reserved(name),
         "{name:?} cannot be registered: a name is not empty, and starts with neither `{OWN}` nor `{REMOVED}`"
     );
     name
 }
 
 fn erase_default<T: Send + Sync + 'static>(make: fn() -> T) -> Arc<dyn Fn() -> AnyValue + Send + Sync> {
-    Arc::new(move || Box::new(make()))
+    Arc::new(move || AnyValue::new(make()))
 }
 
 fn resource_entry<T: Resource + Serialize + DeserializeOwned>(name: &str) -> Entry {
-    let entry = Entry::new(name, Role::Resource, Info::of_resource::<T>(), Ops::of::<T>());
+    let entry = Entry::new(name, Role::Resource, Info::of_resource::<T>(), RustType::<T>::ONLY);
     Entry { default: T::SPEC.default.map(erase_default), ..entry }
 }
 
 fn event_entry<E: Event + Serialize + DeserializeOwned>(name: &str) -> Entry {
-    let entry = Entry::new(name, Role::Event, Info::of_resource::<Channel<E>>(), Ops::of::<E>());
+    let entry = Entry::new(name, Role::Event, Info::of_resource::<Channel<E>>(), RustType::<E>::ONLY);
     Entry { events: Some(EventOps::of::<E>()), ..entry }
 }
 

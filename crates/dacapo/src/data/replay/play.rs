@@ -7,16 +7,15 @@ use std::sync::Arc;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::frame;
-use crate::data::binary::{Format, Input, decode, read_file, transcode};
-use crate::data::json::{Codec, read_layers};
-use crate::data::limits::FILE_BYTES;
+use crate::base::{Error, ErrorKind, Result};
+use crate::data::codec::RustType;
+use crate::data::codec::binary::{FileReader, Format, decode_one, transcode};
+use crate::data::codec::json::read_layers;
 use crate::data::{DataError, Registry};
-use crate::error::{Error, ErrorKind, Result};
-use crate::storage::{Kind, Pile};
 use crate::system::Schedule;
-use crate::world::{Inputs, World};
+use crate::world::{ByPlayer, Inputs, Occasional, World};
 
-enum Frame {
+pub(super) enum Frame {
     State(Box<[u8]>),
     Tick { delta: f32, inputs: Inputs, checksum: Option<u64> },
 }
@@ -25,7 +24,7 @@ enum Frame {
 #[derive(Clone)]
 pub struct Replay {
     /// The first is a state.
-    frames: Arc<[Frame]>,
+    pub(super) frames: Arc<[Frame]>,
     file: Option<String>,
 }
 
@@ -41,18 +40,42 @@ pub struct Playback {
     agreed: u64,
 }
 
-fn read_inputs<I: Serialize + DeserializeOwned + Send + Sync + 'static>(mut bytes: &[u8]) -> Result<Inputs, DataError> {
-    let mut pile = Pile::new(const { &Kind::opaque::<Vec<(usize, I)>>() });
-    if !decode::<Vec<(usize, I)>>(bytes, 1, &mut pile) {
-        let list = read_layers(Codec::of::<Vec<(usize, I)>>(), &[&transcode(&mut bytes)?], 0)?;
-        Input(bytes).finish()?;
-        pile.push_boxed(list);
-    }
-    let list = pile.into_vec::<Vec<(usize, I)>>().pop().unwrap_or_default();
-    match list.is_sorted_by(|one, next| one.0 < next.0) {
-        true => Ok(Inputs::new(list)),
+pub(super) type ReadList = fn(&[u8], bool) -> Result<ByPlayer, DataError>;
+
+/// Reads a tick's inputs, or its commands, of which a player can have `several`.
+pub(super) fn read_list<I>(mut bytes: &[u8], several: bool) -> Result<ByPlayer, DataError>
+where
+    I: Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    let list: Vec<(usize, I)> = match decode_one(bytes) {
+        Some(list) => list,
+        None => {
+            let list = read_layers(RustType::<Vec<(usize, I)>>::ONLY, &[&transcode(&mut bytes)?], 0)?;
+            FileReader(bytes).finish()?;
+            list.unbox(|list| list.downcast())
+        }
+    };
+    match list.is_sorted_by(|one, next| one.0 < next.0 || several && one.0 == next.0) {
+        true => Ok(ByPlayer::new(list)),
         false => Err(DataError::damaged("the players are out of order")),
     }
+}
+
+pub(super) fn read_no_commands(bytes: &[u8], _: bool) -> Result<ByPlayer, DataError> {
+    let empty_list = [0x90];
+    let error = || {
+        DataError::invalid("the replay holds players' commands")
+            .help("name their type with `Replay::open_with_commands`")
+    };
+    (bytes == empty_list).then(ByPlayer::default).ok_or_else(error)
+}
+
+fn read_players(input: &mut FileReader<'_>) -> Result<Vec<usize>, DataError> {
+    let players = (0..input.count("players")?).map(|_| input.number()).collect::<Result<Vec<usize>, _>>()?;
+    players
+        .is_sorted_by(|one, next| one < next)
+        .then_some(players)
+        .ok_or_else(|| DataError::damaged("the players are out of order"))
 }
 
 impl Replay {
@@ -64,9 +87,21 @@ impl Replay {
     where
         I: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
-        let file = path.as_ref().display().to_string();
-        let replay =
-            Self::from_bytes::<I>(&read_file(path.as_ref(), FILE_BYTES)?).map_err(|error| error.in_file(&file))?;
+        Self::read_file(path.as_ref(), read_list::<I>, read_no_commands)
+    }
+
+    /// Like [`open`](Self::open), for a game whose [players' commands](World::queue_command) are `C`s.
+    pub fn open_with_commands<I, C>(path: impl AsRef<Path>) -> Result<Self, DataError>
+    where
+        I: Serialize + DeserializeOwned + Send + Sync + 'static,
+        C: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        Self::read_file(path.as_ref(), read_list::<I>, read_list::<C>)
+    }
+
+    pub(super) fn read_file(path: &Path, read_inputs: ReadList, read_commands: ReadList) -> Result<Self, DataError> {
+        let (file, bytes) = (path.display().to_string(), Format::REPLAY.read_file(path)?);
+        let replay = Self::read(&bytes, read_inputs, read_commands).map_err(|error| error.in_file(&file))?;
         Ok(Self { file: Some(file), ..replay })
     }
 
@@ -75,23 +110,38 @@ impl Replay {
     where
         I: Serialize + DeserializeOwned + Send + Sync + 'static,
     {
-        Self::read(bytes, read_inputs::<I>)
+        Self::read(bytes, read_list::<I>, read_no_commands)
     }
 
-    fn read(bytes: &[u8], read_inputs: fn(&[u8]) -> Result<Inputs, DataError>) -> Result<Self, DataError> {
+    /// Like [`open_with_commands`](Self::open_with_commands), from memory.
+    pub fn from_bytes_with_commands<I, C>(bytes: &[u8]) -> Result<Self, DataError>
+    where
+        I: Serialize + DeserializeOwned + Send + Sync + 'static,
+        C: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        Self::read(bytes, read_list::<I>, read_list::<C>)
+    }
+
+    fn read(bytes: &[u8], read_inputs: ReadList, read_commands: ReadList) -> Result<Self, DataError> {
         let (mut input, mut frames) = (Format::REPLAY.open(bytes)?, Vec::new());
+        let last_kind = if Format::version_of(bytes) == 1 { frame::CHECKED_TICK } else { frame::CHECKED_FULL_TICK };
         for at in 0..input.count("frames")? {
             frames.push(match input.number()? {
                 frame::STATE => Frame::State(input.bytes()?.into()),
-                kind @ (frame::TICK | frame::CHECKED_TICK) => {
+                kind if kind <= last_kind => {
                     let delta =
                         Some(f32::from_bits(input.number()?)).filter(|delta| *delta >= 0.0 && delta.is_finite());
-                    let blame = |error: DataError| error.in_type("input").owned_by(format_args!("frame {at}"));
-                    Frame::Tick {
-                        delta: delta.ok_or_else(|| DataError::damaged("a tick's delta is not a length of time"))?,
-                        inputs: read_inputs(input.bytes()?).map_err(blame)?,
-                        checksum: (kind == frame::CHECKED_TICK).then(|| input.number()).transpose()?,
+                    let delta = delta.ok_or_else(|| DataError::damaged("a tick's delta is not a length of time"))?;
+                    let blame = |what| move |error: DataError| error.in_type(what).owned_by(format_args!("frame {at}"));
+                    let held = read_inputs(input.bytes()?, false).map_err(blame("input"))?;
+                    let mut occasional = Occasional::default();
+                    if kind >= frame::FULL_TICK {
+                        (occasional.left, occasional.joined) = (read_players(&mut input)?, read_players(&mut input)?);
+                        occasional.commands = read_commands(input.bytes()?, true).map_err(blame("command"))?;
                     }
+                    let is_checked = matches!(kind, frame::CHECKED_TICK | frame::CHECKED_FULL_TICK);
+                    let checksum = is_checked.then(|| input.number()).transpose()?;
+                    Frame::Tick { delta, inputs: Inputs::new(held, occasional), checksum }
                 }
                 _ => return Err(DataError::damaged("a frame is of no known kind")),
             });
@@ -133,7 +183,7 @@ impl Playback {
     /// Loads the next frame if it is a state, and returns whether it was.
     fn jump(&mut self, world: &mut World) -> Result<bool, DataError> {
         let Some(Frame::State(save)) = self.replay.frames.get(self.next) else { return Ok(false) };
-        let loaded = self.registry.load_contents(world, Input(save));
+        let loaded = self.registry.load_contents(world, FileReader(save));
         loaded.map_err(|error| self.replay.file.iter().fold(error, DataError::in_file))?;
         (self.next, self.agreed) = (self.next + 1, world.tick());
         Ok(true)

@@ -1,14 +1,15 @@
 //! Recording a replay.
 
+use std::convert::Infallible;
 use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
 
 use super::frame;
-use crate::data::binary::{Format, Output, encode, write_file};
-use crate::data::{DataError, Registry};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
+use crate::data::codec::binary::{FileWriter, Format, encode};
+use crate::data::{DataError, Registry, write_file};
 use crate::world::{Inputs, World};
 
 /// Records a game as it is played, for a [`Replay`](super::Replay).
@@ -33,18 +34,21 @@ use crate::world::{Inputs, World};
 pub struct Recorder {
     registry: Registry,
     write_inputs: fn(&Inputs, &mut Vec<u8>) -> Result,
+    write_commands: fn(&Inputs, &mut Vec<u8>) -> Result,
     interval: u64,
-    frames: Output,
+    frames: FileWriter,
     ends: Vec<End>,
     /// How many frames lead to the present. The rest were rewound, and stay until something replaces them.
     len: usize,
 }
 
-/// Where a frame ends, and the state that it leads to: a world, and one of its moments.
+/// Where a frame's bytes end, and the state that it leads to, as the world's id and its `moment`.
 #[derive(Clone, Copy)]
 struct End {
     offset: usize,
     state: (u64, u64),
+    /// Whether it, or a frame before it, needs format 2.
+    full: bool,
 }
 
 impl Recorder {
@@ -54,10 +58,26 @@ impl Recorder {
     /// If the world cannot be saved.
     pub fn new<I: Serialize + 'static>(registry: &Registry, world: &mut World) -> Result<Self> {
         let write_inputs = |inputs: &Inputs, bytes: &mut Vec<u8>| Ok(encode(&[inputs.get::<I>()?], bytes)?);
-        let (registry, frames) = (registry.clone(), Output::default());
-        let mut recorder = Self { registry, write_inputs, interval: 1, frames, ends: Vec::new(), len: 0 };
+        let (registry, frames) = (registry.clone(), FileWriter::default());
+        let write_commands = |inputs: &Inputs, bytes: &mut Vec<u8>| match inputs.commands::<Infallible>() {
+            Ok(_) => Ok(encode(&[[(); 0]], bytes)?),
+            Err(_) => Err(Error::new(
+                ErrorKind::NotAllowed,
+                "the tick has players' commands, of a type that the recorder was not told",
+            )
+            .help("name it with `Recorder::with_commands`")),
+        };
+        let mut recorder =
+            Self { registry, write_inputs, write_commands, interval: 1, frames, ends: Vec::new(), len: 0 };
         recorder.cut(world)?;
         Ok(recorder)
+    }
+
+    /// Names the type of the [players' commands](World::queue_command), for a game that has them. Read such a replay
+    /// with [`Replay::open_with_commands`](super::Replay::open_with_commands).
+    #[must_use]
+    pub fn with_commands<C: Serialize + 'static>(self) -> Self {
+        Self { write_commands: |inputs, bytes| Ok(encode(&[inputs.commands::<C>()?], bytes)?), ..self }
     }
 
     /// Takes a checksum only at the ticks that are multiples of `ticks`, instead of at each. Playback then
@@ -89,16 +109,27 @@ impl Recorder {
             self.len = before + 1;
             return Ok(());
         }
-        let (mut frame, checked) = (Output::default(), last.tick.is_multiple_of(self.interval));
-        frame.number(if checked { frame::CHECKED_TICK } else { frame::TICK }.into());
+        let (mut frame, checked) = (FileWriter::default(), last.tick.is_multiple_of(self.interval));
+        let occasional = last.inputs.occasional.as_deref();
+        let kinds = [[frame::TICK, frame::CHECKED_TICK], [frame::FULL_TICK, frame::CHECKED_FULL_TICK]];
+        frame.number(kinds[usize::from(occasional.is_some())][usize::from(checked)].into());
         frame.number(last.delta.to_bits().into());
         let mut inputs = Vec::new();
         (self.write_inputs)(&last.inputs, &mut inputs)?;
         frame.bytes(&inputs);
+        if let Some(occasional) = occasional {
+            for players in [&occasional.left, &occasional.joined] {
+                frame.count(players.len());
+                players.iter().for_each(|&player| frame.count(player));
+            }
+            let mut commands = Vec::new();
+            (self.write_commands)(&last.inputs, &mut commands)?;
+            frame.bytes(&commands);
+        }
         if checked {
             frame.number(self.registry.checksum(world)?);
         }
-        self.push(before, &frame, world);
+        self.push(before, &frame, occasional.is_some(), world);
         Ok(())
     }
 
@@ -107,10 +138,10 @@ impl Recorder {
     /// # Errors
     /// If the world cannot be saved.
     pub fn cut(&mut self, world: &mut World) -> Result {
-        let mut frame = Output::default();
+        let mut frame = FileWriter::default();
         frame.number(frame::STATE.into());
         frame.bytes(Format::SAVE.open(&self.registry.save_bytes(world)?)?.0);
-        self.push(self.len, &frame, world);
+        self.push(self.len, &frame, false, world);
         Ok(())
     }
 
@@ -118,17 +149,19 @@ impl Recorder {
         self.ends[..frames].last().map_or(0, |end| end.offset)
     }
 
-    fn push(&mut self, after: usize, frame: &Output, world: &mut World) {
+    fn push(&mut self, after: usize, frame: &FileWriter, full: bool, world: &mut World) {
         self.frames.0.truncate(self.offset(after));
         self.frames.0.extend_from_slice(&frame.0);
         self.ends.truncate(after);
-        self.ends.push(End { offset: self.frames.0.len(), state: (world.journal.world, world.moment()) });
+        let full = full || self.ends.last().is_some_and(|end| end.full);
+        self.ends.push(End { offset: self.frames.0.len(), state: (world.journal.world, world.moment()), full });
         self.len = after + 1;
     }
 
     /// The replay so far, as the contents of a file. Recording can go on.
     pub fn to_bytes(&self) -> Result<Vec<u8>, DataError> {
-        Format::REPLAY.seal(|output| {
+        let format = if self.ends[self.len - 1].full { Format::REPLAY } else { Format::PLAIN_REPLAY };
+        format.seal(|output| {
             output.count(self.len);
             output.0.extend_from_slice(&self.frames.0[..self.offset(self.len)]);
             Ok(())
@@ -137,7 +170,7 @@ impl Recorder {
 
     /// Writes the replay so far to a file, as safely as [`Registry::save`] does.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), DataError> {
-        write_file(path.as_ref(), &self.to_bytes()?)
+        write_file(path, self.to_bytes()?)
     }
 }
 

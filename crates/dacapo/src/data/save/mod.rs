@@ -1,25 +1,27 @@
 //! Saves: the exact world, in binary. `docs/formats.md` specifies the bytes.
 
+mod contents;
+mod defaults;
+mod migrate;
 mod read;
 mod write;
 
 use std::path::Path;
 
-use super::binary::{Format, Input, read_file, write_file};
-use super::entity::with_entity_names;
-use super::limits::FILE_BYTES;
-use super::{DataError, Registry};
+use super::{DataError, Registry, write_file};
 use crate::World;
+use crate::data::codec::binary::{FileReader, Format};
+use crate::data::codec::entity::with_entity_names;
 
 /// Saves. Loading one and playing on equals never having stopped.
 impl Registry {
     /// Writes all of the world's state to a file. Whatever fails, the file holds either its old contents or
-    /// the whole save.
+    /// the whole save; see [`write_file`].
     ///
     /// # Errors
-    /// If the world holds state that is not registered, or the file cannot be written.
+    /// If the world holds state that is not registered, or the file is read-only or cannot be written.
     pub fn save(&self, world: &World, path: impl AsRef<Path>) -> Result<(), DataError> {
-        write_file(path.as_ref(), &self.save_bytes(world)?)
+        write_file(path, self.save_bytes(world)?)
     }
 
     /// Like [`save`](Self::save), into memory.
@@ -52,7 +54,7 @@ impl Registry {
     /// world is unchanged then.
     pub fn load(&self, world: &mut World, path: impl AsRef<Path>) -> Result<(), DataError> {
         let path = path.as_ref();
-        self.load_bytes(world, &read_file(path, FILE_BYTES)?).map_err(|error| error.in_file(path.display()))
+        self.load_bytes(world, &Format::SAVE.read_file(path)?).map_err(|error| error.in_file(path.display()))
     }
 
     /// Like [`load`](Self::load), from memory.
@@ -61,7 +63,7 @@ impl Registry {
     }
 
     /// Loads what is inside a save's frame.
-    pub(super) fn load_contents(&self, world: &mut World, contents: Input<'_>) -> Result<(), DataError> {
+    pub(super) fn load_contents(&self, world: &mut World, contents: FileReader<'_>) -> Result<(), DataError> {
         with_entity_names(None, || read::load(self, world, contents))
     }
 }

@@ -1,83 +1,127 @@
-//! Expands specs into a template: merges their values, and resolves their references.
+//! Expands an outline into a template: merges its values, and resolves their references.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use serde_json::Value;
-
+use super::footprint::{Footprint, ValueSize};
+use super::inherit::{Inheritance, Inherited, Stack};
 use super::outline::{Outline, label};
-use super::paths::{Paths, path_of};
-use super::recipe::{Recipe, Type};
-use super::spawn::{Node, Parts, Remade, Template};
+use super::paths::{Lineage, Paths, path_of};
+use super::recipe::{Given, Misread, Recipe, ValueReader};
+use super::template::{Contents, Remade, Template, TemplateEntity};
+use crate::data::codec::entity::NOBODY;
+use crate::data::codec::json::TextSpan;
 use crate::data::error::{DataError, DataErrorKind, KeyFault, Result, quote};
-use crate::data::json::Span;
-use crate::sort::sort_by_key;
-use crate::storage::AnyValue;
-use crate::{ChildOf, Entity, Name};
-
-/// The specs that make one entity, the most basic first.
-type Stack = Vec<usize>;
-
-/// Where a value is written, and whether that is in a prefab.
-type Layer<'a> = (&'a Span, bool);
+use crate::data::limits::{COMPONENT_BYTES, UNCHECKED_BYTES};
+use crate::world::for_each_target;
+use crate::{ChildOf, Entity};
 
 pub(super) struct Compiler<'a> {
     outline: &'a Outline,
+    inheritance: Inheritance<'a>,
+    values: ValueReader<'a>,
     /// The prefab that is being compiled, if it is not the scene.
     prefab: Option<&'a str>,
-    nodes: Vec<Node>,
+    template: Template,
     ids: HashMap<Box<str>, u32>,
-    /// The values in prefabs, by where they start.
-    parsed: HashMap<usize, Arc<Value>>,
-    /// Entities that add nothing to their prefabs share their parts.
-    shared: HashMap<(Stack, bool, bool), Arc<Parts>>,
+    /// The contents of entities that add nothing to their prefabs, by their stack and whether they have a name and a
+    /// parent.
+    shared: HashMap<(Stack, bool, bool), (Contents, Footprint)>,
+    /// The values that only prefabs give, by whether they are enabled and by their layers. Each has its index in the
+    /// template's `cloned`, and the bytes of a clone.
+    inherited: [HashMap<Box<[TextSpan]>, (u32, u64)>; 2],
+    /// The memory that the components of the entities so far will take.
+    bytes: u64,
+    /// How many more bytes of values the template may hold. At `None` they are only counted, and it is of no use.
+    allowance: Option<u64>,
+}
+
+/// A relation's source and target, and the value that says so.
+type PlannedLink<'a> = (u32, u32, &'a Recipe<'static>);
+
+/// The layers of each type in a list that is sorted by type.
+fn by_type(layers: &[Given]) -> impl Iterator<Item = &[Given]> {
+    layers.chunk_by(|one, next| Arc::ptr_eq(&one.of, &next.of))
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(outline: &'a Outline) -> Self {
-        let (ids, parsed, shared) = Default::default();
-        Self { outline, prefab: None, nodes: Vec::new(), ids, parsed, shared }
+        let (inheritance, values) = (Inheritance::new(outline), ValueReader::new(&outline.texts));
+        let (template, ids, shared, inherited) = Default::default();
+        let allowance =
+            Some(UNCHECKED_BYTES + outline.texts.iter().map(|it| it.root().span().len() as u64).sum::<u64>());
+        Self { outline, inheritance, values, prefab: None, template, ids, shared, inherited, bytes: 0, allowance }
     }
 
     /// Finds mistakes in prefabs, used or not. One may leave fields for its instances to give.
     pub fn check_prefabs(&mut self) -> Result<()> {
-        for (at, home) in self.outline.homes.iter().enumerate() {
-            let stack = self.stack(at);
-            for (of, _) in &self.outline.specs[at].components {
-                self.merge(of, &self.layers(&stack, of), false)
-                    .map_err(|error| error.owned_by(label("prefab", home)))?;
+        let Outline { declarations, homes, prefabs, .. } = self.outline;
+        for (at, home) in homes.iter().enumerate().filter(|&(at, _)| declarations[at].mentions_components()) {
+            // A patch lies over its prefab, and a mistake is reported even if a patch above it mends it.
+            let is_patch = declarations[prefabs[home]].extras().patches.binary_search(&at).is_ok();
+            let mut stack = self.inheritance.stack(if is_patch { prefabs[home] } else { at });
+            stack.truncate(stack.iter().rposition(|&layer| layer == at).map_or(0, |top| top + 1));
+            let (mut faults, own) = (Vec::new(), declarations[at].span);
+            match self.inheritance.components(&stack) {
+                Ok(Inherited { layers, .. }) => {
+                    let own = by_type(&layers).filter(|layers| own.contains(layers[layers.len() - 1].span));
+                    faults.extend(own.filter_map(|layers| self.values.read_parsed(layers).err()));
+                }
+                Err(fault) => faults.push(fault),
+            }
+            let is_unfinished = |error: &DataError| {
+                matches!(error.key(), Some(KeyFault::Missing(_))) || error.kind() == DataErrorKind::Migration
+            };
+            if let Some(fault) = faults.into_iter().find(|(_, error)| !is_unfinished(error)) {
+                return Err(self.blame(fault).owned_by(label("prefab", home)));
             }
         }
         Ok(())
     }
 
     pub fn scene(mut self) -> Result<Template> {
-        for &spec in &self.outline.entities {
-            self.expand(self.stack(spec), None)?;
+        let outline = self.outline;
+        self.expand_roots(&outline.entities)?;
+        // They stay in the order in which each was first written.
+        let mut resources = Vec::<Vec<Given>>::new();
+        for layer in self.outline.resources.iter().cloned() {
+            match resources.iter_mut().find(|layers| Arc::ptr_eq(&layers[0].of, &layer.of)) {
+                Some(layers) => layers.push(layer),
+                None => resources.push(vec![layer]),
+            }
         }
-        let mut resources = Vec::new();
-        for (of, span) in &self.outline.resources {
-            let (recipe, _) = self.complete(of, &[(span, false)])?;
-            resources.push(Remade { recipe, enabled: true, target: None, spans: vec![span.clone()] });
+        for layers in resources {
+            let (recipe, _) = self.values.read_parsed(&layers).map_err(|fault| self.blame(fault))?;
+            self.template.resources.push((recipe, 0));
         }
-        self.finish(resources)
+        self.finish()
     }
 
-    pub fn prefab(mut self, spec: usize) -> Result<Template> {
-        self.prefab = Some(&self.outline.homes[spec]);
-        self.expand(self.stack(spec), None)?;
-        self.finish(Vec::new())
+    pub fn prefab(mut self, prefab: usize) -> Result<Template> {
+        self.prefab = Some(&self.outline.homes[prefab]);
+        self.expand_roots(&[prefab])?;
+        self.finish()
     }
 
-    fn stack(&self, top: usize) -> Stack {
-        let base = |&at: &usize| self.outline.specs[at].base.as_ref().map(|base| base.0);
-        let mut stack: Stack = std::iter::successors(Some(top), base).collect();
-        stack.reverse();
-        stack
+    /// If the values outgrow the allowance, the rest are only counted, and all are made again once they are known to fit.
+    fn expand_roots(&mut self, roots: &[usize]) -> Result<()> {
+        for &root in roots {
+            let stack = self.inheritance.stack(root);
+            self.expand(stack, None)?;
+        }
+        if self.allowance.is_none() {
+            *self = Self { prefab: self.prefab, allowance: Some(u64::MAX), ..Self::new(self.outline) };
+            return self.expand_roots(roots);
+        }
+        Ok(())
+    }
+
+    fn blame(&self, (span, error): Misread) -> DataError {
+        span.node(&self.outline.texts).blame_part(error)
     }
 
     fn owner(&self, at: u32) -> String {
-        let path = path_of(&self.nodes, at);
+        let path = path_of(&self.template.lineage, at);
         match self.prefab {
             Some(prefab) => label("prefab", &format!("{prefab}{}", path.find('/').map_or("", |slash| &path[slash..]))),
             None if path == "*" => "an entity without a name".into(),
@@ -86,179 +130,188 @@ impl<'a> Compiler<'a> {
     }
 
     fn expand(&mut self, stack: Stack, parent: Option<u32>) -> Result<()> {
-        let (outline, at) = (self.outline, self.nodes.len() as u32);
-        let name = stack.iter().rev().find_map(|&spec| outline.specs[spec].name.clone());
-        let parts = self.parts(&stack, name.is_some(), parent.is_some());
-        self.nodes.push(Node { parent, name, parts: parts.as_ref().map_or_else(|_| Arc::default(), Arc::clone) });
-        parts.map_err(|error| error.owned_by(self.owner(at)))?;
-        for (id, span) in stack.iter().filter_map(|&spec| outline.specs[spec].id.as_ref()) {
-            if id.as_ref() == &super::recipe::NOBODY[1..] || self.ids.insert(id.clone(), at).is_some() {
+        let (outline, at, name) = (self.outline, self.template.len() as u32, self.inheritance.name(&stack));
+        let layers = || stack.iter().map(|&layer| &outline.declarations[layer]);
+        self.template.lineage.push(Lineage { parent, name: name.cloned() });
+        let contents = self.contents(&stack, name.is_some(), parent.is_some());
+        let (contents, footprint) = contents.map_err(|error| error.owned_by(self.owner(at)))?;
+        let prefab = layers().rev().find_map(|layer| layer.bases.first()).map(|base| base.0 as u32);
+        self.template.entities.push(TemplateEntity { contents, first_target: 0, prefab });
+        self.count(&footprint)
+            .map_err(|error| outline.blame(outline.declarations[stack[stack.len() - 1]].span, error))?;
+        for (id, span) in layers().filter_map(|layer| layer.extras().id.as_ref()) {
+            if **id == NOBODY[1..] || self.ids.insert(id.clone(), at).is_some() {
                 let error = DataError::invalid(format!("the id {} is taken", quote(id)));
-                return Err(outline.blame(span, error.owned_by(self.owner(at))));
+                return Err(outline.blame(*span, error.owned_by(self.owner(at))));
             }
         }
-        let children = self.children(&stack).map_err(|error| error.owned_by(self.owner(at)))?;
+        let children = self.inheritance.children(&stack).map_err(|error| error.owned_by(self.owner(at)))?;
         children.into_iter().try_for_each(|child| self.expand(child, Some(at)))
     }
 
-    /// A child that has the name of an inherited one is laid over it. The others follow in the order written.
-    fn children(&self, stack: &[usize]) -> Result<Vec<Stack>> {
-        let specs = &self.outline.specs;
-        let (mut children, mut inherited) = (Vec::<Stack>::new(), HashMap::<&Name, Option<usize>>::new());
-        for &layer in stack {
-            let mut added = Vec::new();
-            for &child in &specs[layer].children {
-                let name = specs[child].name.as_ref();
-                match name.and_then(|name| inherited.get(name)) {
-                    Some(&Some(at)) => children[at].extend(self.stack(child)),
-                    Some(None) => {
-                        let message = "several inherited children have this name, so it cannot override one of them";
-                        return Err(self.outline.blame(&specs[child].span, DataError::invalid(message)));
-                    }
-                    None => {
-                        let stack = self.stack(child);
-                        let name = stack.iter().rev().find_map(|&spec| specs[spec].name.as_ref());
-                        added.extend(name.map(|name| (name, children.len())));
-                        children.push(stack);
-                    }
+    /// Instances share their prefab's values until they are spawned, so this refuses before the memory is taken.
+    fn count(&mut self, footprint: &Footprint) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(footprint.bytes);
+        let Some((bytes, info)) = footprint.largest.filter(|_| self.bytes > COMPONENT_BYTES) else {
+            return Ok(());
+        };
+        let subject = self.prefab.map_or("the scene".into(), |name| format!("prefab {}", quote(name)));
+        let of = self.inheritance.types.iter().find(|of| of.entry.info == info).expect("the scene gave this type");
+        let (limit, entities, name) = (COMPONENT_BYTES >> 20, self.template.len(), quote(&of.entry.name));
+        let message = format!(
+            "{subject} expands to more than the limit of {limit} MiB of values within {entities} entities: \
+             this one's {name} takes about {bytes} bytes, with its defaults"
+        );
+        Err(DataError::new(DataErrorKind::Limit, message))
+    }
+
+    fn contents(&mut self, stack: &[usize], named: bool, child: bool) -> Result<(Contents, Footprint)> {
+        let outline = self.outline;
+        let layers = || stack.iter().copied().filter(|&at| outline.declarations[at].mentions_components());
+        if layers().any(|at| at >= outline.homes.len()) {
+            return self.new_contents(stack, named, child);
+        }
+        let key = (Stack::from_iter(layers()), named, child);
+        if let Some(known) = self.shared.get(&key) {
+            return Ok(known.clone());
+        }
+        let made = self.new_contents(&key.0, named, child)?;
+        Ok(self.shared.entry(key).or_insert(made).clone())
+    }
+
+    fn new_contents(&mut self, stack: &[usize], named: bool, child: bool) -> Result<(Contents, Footprint)> {
+        let (outline, mut footprint) = (self.outline, Footprint::default());
+        let inherited = self.inheritance.components(stack).map_err(|fault| self.blame(fault))?;
+        let disabled = self.disabled(stack, &inherited, named, child)?;
+        let (first_cloned, first_remade) = (self.template.uses.len(), self.template.remade.len());
+        for layers in by_type(&inherited.layers) {
+            let Given { of, span, .. } = &layers[layers.len() - 1];
+            if child && of.is::<ChildOf>() {
+                let message = "an entity under `children` has its parent, and cannot have a `child_of` too";
+                return Err(outline.blame(*span, DataError::invalid(message)));
+            }
+            footprint.add(of.entry.info, self.add_value(layers, !disabled.contains(&&*of.entry.name))?);
+        }
+        let (cloned, remade) = (first_cloned..self.template.uses.len(), first_remade..self.template.remade.len());
+        let [name_is_off, parent_is_off] = ["name", "child_of"].map(|name| disabled.contains(&name));
+        Ok((Contents { cloned, remade, name_is_off, parent_is_off }, footprint))
+    }
+
+    /// Gives the present entity one component, and returns the bytes that each of its instances will take for it.
+    fn add_value(&mut self, layers: &[Given], enabled: bool) -> Result<u64> {
+        let Given { of, span, .. } = &layers[layers.len() - 1];
+        let is_inherited = layers.iter().all(|layer| layer.in_prefab && layer.parsed.is_none());
+        let key: Option<Box<[_]>> = is_inherited.then(|| layers.iter().map(|layer| layer.span).collect());
+        if let Some(&(index, bytes)) = key.as_ref().and_then(|key| self.inherited[usize::from(enabled)].get(key)) {
+            self.template.uses.push(index);
+            return Ok(bytes);
+        }
+        let (entry, (recipe, sample)) = (&of.entry, self.values.read(layers).map_err(|fault| self.blame(fault))?);
+        let mut aimless = false;
+        for_each_target(entry.info, sample.get().as_any(), |target| {
+            aimless |= target.index() as usize >= recipe.references.len()
+        });
+        if aimless {
+            let error = self.outline.blame(*span, DataError::invalid("a relation needs an entity as its target"));
+            return Err(error.in_type(&entry.name));
+        }
+        let cloned = recipe.references.is_empty() && entry.info.vtable.can_clone();
+        let size = ValueSize::of(entry, sample.get(), cloned);
+        if !cloned {
+            let target = entry.relation_target(sample.get()).map(Entity::index);
+            self.template.remade.push(Remade { recipe: recipe.into_owned(), enabled, target });
+            return Ok(size.each);
+        }
+        let index = self.template.cloned.len() as u32;
+        self.template.uses.push(index);
+        self.inherited[usize::from(enabled)].extend(key.map(|key| (key, (index, size.each))));
+        self.bytes = self.bytes.saturating_add(size.shared);
+        self.allowance = self.allowance.and_then(|left| left.checked_sub(size.whole()));
+        if self.allowance.is_some() {
+            self.template.cloned.push_boxed(entry.info, sample, enabled);
+        }
+        Ok(size.each)
+    }
+
+    /// The names of the components that end up disabled.
+    fn disabled<'i>(&self, stack: &[usize], given: &'i Inherited, named: bool, child: bool) -> Result<Vec<&'i str>>
+    where
+        'a: 'i,
+    {
+        let (outline, mut disabled) = (self.outline, Vec::<&str>::new());
+        let extras = || stack.iter().filter_map(|&at| outline.declarations[at].extras.as_deref());
+        for layer in extras() {
+            disabled.retain(|&name| layer.removed.iter().all(|removed| **removed != *name));
+            for (name, on, span) in &layer.switches {
+                let is_there = given.layers.iter().any(|layer| layer.of.entry.name == *name)
+                    || named && &**name == "name"
+                    || child && &**name == "child_of"
+                    || extras().any(|layer| layer.removed.contains(name));
+                // A type that the program no longer has is not among the outline's.
+                if !is_there && outline.types.iter().any(|of| of.entry.name == *name) {
+                    let message = format!("there is no {} to enable or disable", quote(name));
+                    let error = DataError::new(DataErrorKind::NotFound, message).help("list it under `components` too");
+                    return Err(outline.blame(*span, error));
+                }
+                let heirs = given.migrated_from.iter().filter(|it| it.1 == *name).map(|it| &*it.0);
+                for name in heirs.chain([&**name]) {
+                    disabled.retain(|&other| other != name);
+                    disabled.extend((!on).then_some(name));
                 }
             }
-            for (name, at) in added {
-                inherited.entry(name).and_modify(|found| *found = None).or_insert(Some(at));
-            }
         }
-        Ok(children)
+        Ok(disabled)
     }
 
-    fn parts(&mut self, stack: &[usize], named: bool, child: bool) -> Result<Arc<Parts>> {
-        let specs = &self.outline.specs;
-        let says_something = |&at: &usize| !specs[at].components.is_empty() || !specs[at].switches.is_empty();
-        let key = (stack.iter().copied().filter(says_something).collect::<Stack>(), named, child);
-        if let Some(parts) = self.shared.get(&key) {
-            return Ok(parts.clone());
-        }
-        let parts = Arc::new(self.new_parts(&key.0, named, child)?);
-        if key.0.iter().all(|&at| at < self.outline.homes.len()) {
-            self.shared.insert(key, parts.clone());
-        }
-        Ok(parts)
-    }
-
-    fn new_parts(&mut self, stack: &[usize], named: bool, child: bool) -> Result<Parts> {
-        let outline = self.outline;
-        let specs = || stack.iter().map(|&at| &outline.specs[at]);
-        let mut types = Vec::from_iter(specs().flat_map(|spec| &spec.components).map(|(of, _)| of));
-        sort_by_key(&mut types, |&of| &of.entry.name);
-        types.dedup_by_key(|of| &of.entry.name);
-        let switches = || specs().flat_map(|spec| &spec.switches);
-        let is_on = |wanted: &dyn Fn(&Type) -> bool| switches().rfind(|it| wanted(&it.0)).is_none_or(|it| it.1);
-        for (of, _, span) in switches() {
-            if !(types.iter().any(|it| it.entry.name == of.entry.name)
-                || named && of.is::<Name>()
-                || child && of.is::<ChildOf>())
-            {
-                let message = format!("there is no {} to enable or disable", quote(&of.entry.name));
-                let error = DataError::new(DataErrorKind::NotFound, message).help("list it under `components` too");
-                return Err(outline.blame(span, error));
-            }
-        }
-        let mut parts = Parts::default();
-        (parts.name_is_off, parts.parent_is_off) = (!is_on(&Type::is::<Name>), !is_on(&Type::is::<ChildOf>));
-        for of in types {
-            let (info, layers) = (of.entry.info, self.layers(stack, of));
-            let refuse = |message: &str| outline.blame(layers[layers.len() - 1].0, DataError::invalid(message));
-            if child && of.is::<ChildOf>() {
-                return Err(refuse("an entity under `children` has its parent, and cannot have a `child_of` too"));
-            }
-            let (recipe, sample) = self.complete(of, &layers)?;
-            let enabled = is_on(&|other| other.entry.info == info);
-            let target = info.relation.map(|relation| (relation.target)(&*sample)).map(Entity::index);
-            if target.is_some_and(|number| number as usize >= recipe.references().len()) {
-                return Err(refuse("a relation needs an entity as its target").in_type(&of.entry.name));
-            }
-            if recipe.references().len() == 0 && info.kind.can_clone() {
-                parts.cloned.push_boxed(info, sample, enabled);
-            } else {
-                let spans = layers.iter().map(|layer| layer.0.clone()).collect();
-                parts.remade.push(Remade { recipe, enabled, target, spans });
-            }
-        }
-        Ok(parts)
-    }
-
-    fn layers(&self, stack: &[usize], of: &Arc<Type>) -> Vec<Layer<'a>> {
-        let outline = self.outline;
-        let layer = |&at: &usize| {
-            let (_, span) = outline.specs[at].components.iter().find(|given| Arc::ptr_eq(&given.0, of))?;
-            Some((span, at < outline.homes.len()))
-        };
-        stack.iter().filter_map(layer).collect()
-    }
-
-    fn complete(&mut self, of: &Arc<Type>, layers: &[Layer<'_>]) -> Result<(Recipe, AnyValue)> {
-        Ok(self.merge(of, layers, true)?.expect("a value that must be whole is made or refused"))
-    }
-
-    /// `None` for a value that lacks fields, unless it must be `whole`.
-    fn merge(&mut self, of: &Arc<Type>, layers: &[Layer<'_>], whole: bool) -> Result<Option<(Recipe, AnyValue)>> {
-        let source = &self.outline.source;
-        let mut values = Vec::new();
-        for &(span, in_prefab) in layers {
-            let known = self.parsed.get(&span.start).cloned();
-            let value = known.map_or_else(|| source.node(span).value().map(Arc::new), Ok)?;
-            if in_prefab {
-                self.parsed.insert(span.start, value.clone());
-            }
-            values.push(value);
-        }
-        Recipe::new(of, &values).map(Some).or_else(|(layer, error)| {
-            let unfinished =
-                matches!(error.key(), Some(KeyFault::Missing(_))) || error.kind() == DataErrorKind::Migration;
-            if unfinished && !whole { Ok(None) } else { Err(source.node(layers[layer].0).blame_part(error)) }
-        })
-    }
-
-    fn finish(mut self, resources: Vec<Remade>) -> Result<Template> {
-        let paths = OnceLock::new();
+    fn finish(mut self) -> Result<Template> {
         if !self.ids.is_empty() {
-            paths.get_or_init(|| Paths::new(&self.nodes, std::mem::take(&mut self.ids)));
+            self.template.paths.get_or_init(|| Paths::new(&self.template.lineage, std::mem::take(&mut self.ids)));
         }
-        let (mut targets, mut links) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        let held = (0..).zip(&self.nodes).flat_map(|(at, node)| node.parts.remade.iter().map(move |it| (Some(at), it)));
-        for (from, remade) in held.chain(resources.iter().map(|remade| (None, remade))) {
-            let first = targets.len();
-            targets.resize(first + remade.recipe.references().len(), 0);
-            for (text, number) in remade.recipe.references() {
-                let paths = paths.get_or_init(|| Paths::new(&self.nodes, HashMap::new()));
-                targets[first + number as usize] = paths.resolve(&self.nodes, from, text).map_err(|error| {
-                    let (layer, error) = remade.recipe.locate(text, error);
-                    self.blame(remade, layer, from, error)
-                })?;
+        let (mut targets, mut starts, mut links) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<PlannedLink<'_>>>::new());
+        for (at, entity) in (0..).zip(&self.template.entities) {
+            starts.push(targets.len());
+            for Remade { recipe, target, .. } in &self.template.remade[entity.contents.remade.clone()] {
+                let (entry, found) = (&recipe.of().entry, self.resolve(recipe, Some(at), &mut targets)?);
+                if let Some(number) = target.filter(|_| entry.info.relation.is_some_and(|relation| relation.acyclic)) {
+                    links.entry(&entry.name).or_default().push((at, found[number as usize], recipe));
+                }
             }
-            let entry = &remade.recipe.of.entry;
-            if let (Some(from), Some(number), Some(relation)) = (from, remade.target, entry.info.relation)
-                && relation.acyclic
-            {
-                links.entry(&entry.name).or_default().push((from, targets[first + number as usize], remade));
-            }
+        }
+        for (recipe, _) in &self.template.resources {
+            starts.push(targets.len());
+            self.resolve(recipe, None, &mut targets)?;
         }
         links.values().try_for_each(|links| self.refuse_cycles(links))?;
-        Ok(Template { nodes: self.nodes, resources, targets, paths })
+
+        let Template { entities, resources, .. } = &mut self.template;
+        let holders =
+            entities.iter_mut().map(|it| &mut it.first_target).chain(resources.iter_mut().map(|it| &mut it.1));
+        holders.zip(starts).for_each(|(first_target, start)| *first_target = start);
+        Ok(Template { texts: self.outline.texts.clone(), types: self.inheritance.types, targets, ..self.template })
     }
 
-    fn blame(&self, remade: &Remade, layer: Option<usize>, holder: Option<u32>, error: DataError) -> DataError {
-        let error = holder.into_iter().fold(error, |error, at| error.owned_by(self.owner(at)));
-        self.outline.source.node(&remade.spans[layer.unwrap_or(remade.spans.len() - 1)]).blame_part(error)
+    /// Adds the entity that each of a value's references means to `targets`, and returns those by their numbers.
+    fn resolve<'t>(&self, recipe: &Recipe<'_>, holder: Option<u32>, targets: &'t mut Vec<u32>) -> Result<&'t [u32]> {
+        let first = targets.len();
+        targets.resize(first + recipe.references.len(), 0);
+        for (text, number) in recipe.references.iter() {
+            let target = self.template.paths().resolve(&self.template.lineage, holder, text);
+            targets[first + *number as usize] = target.map_err(|error| {
+                let error = self.blame(recipe.locate(&self.outline.texts, text, error));
+                holder.into_iter().fold(error, |error, at| error.owned_by(self.owner(at)))
+            })?;
+        }
+        Ok(&targets[first..])
     }
 
-    /// Takes the sources and targets of one kind of relation.
-    fn refuse_cycles(&self, links: &[(u32, u32, &Remade)]) -> Result<()> {
-        let of = &links[0].2.recipe.of;
-        let mut above: Vec<_> = self.nodes.iter().map(|node| node.parent.filter(|_| of.is::<ChildOf>())).collect();
+    /// Takes all the links of one type of relation.
+    fn refuse_cycles(&self, links: &[PlannedLink<'_>]) -> Result<()> {
+        let (of, lineage) = (links[0].2.of(), &self.template.lineage);
+        let mut above: Vec<_> = lineage.iter().map(|entity| entity.parent.filter(|_| of.is::<ChildOf>())).collect();
         links.iter().for_each(|&(source, target, _)| above[source as usize] = Some(target));
         // Which walk came by each entity first.
         let mut walks = vec![None; above.len()];
-        for (walk, &(source, _, remade)) in links.iter().enumerate() {
+        for (walk, &(source, _, recipe)) in links.iter().enumerate() {
             let (mut trail, mut next) = (Vec::new(), Some(source));
             while let Some(at) = next.filter(|&at| walks[at as usize].is_none()) {
                 walks[at as usize] = Some(walk);
@@ -266,11 +319,11 @@ impl<'a> Compiler<'a> {
                 next = above[at as usize];
             }
             if let Some(again) = next.filter(|&at| walks[at as usize] == Some(walk)) {
-                let names = trail.into_iter().chain([again]).take(12).map(|at| quote(&path_of(&self.nodes, at)));
+                let names = trail.into_iter().chain([again]).take(12).map(|at| quote(&path_of(lineage, at)));
                 let message =
                     format!("an entity would be its own ancestor: {}", names.collect::<Vec<_>>().join(" -> "));
                 let error = DataError::new(DataErrorKind::Cycle, message).in_type(&of.entry.name);
-                return Err(self.blame(remade, None, Some(source), error));
+                return Err(self.blame((recipe.span(), error.owned_by(self.owner(source)))));
             }
         }
         Ok(())

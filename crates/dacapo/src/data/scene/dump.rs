@@ -1,20 +1,20 @@
 //! Writes entities as a scene.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::VERSION;
-use super::recipe::NOBODY;
+use super::outline::VERSION;
+use crate::base::sort_by_key;
 use crate::data::Registry;
-use crate::data::entity::{EntityNames, with_entity_names};
-use crate::data::entry::{Entry, Role};
+use crate::data::codec::entity::{EntityNames, NOBODY, with_entity_names};
+use crate::data::codec::json::write_inline;
 use crate::data::error::{DataError, DataErrorKind, Result};
-use crate::data::json::write_inline;
-use crate::data::reflect::owner;
-use crate::sort::sort_by_key;
+use crate::data::registry::by_name::owner;
+use crate::data::registry::entry::{Entry, Role};
+use crate::erased::Ref;
 use crate::{ChildOf, Entity, Name, World};
 
 /// Levels of `children` that leave room for the deepest value. Entities below are listed with a `child_of`.
@@ -26,7 +26,7 @@ impl Registry {
     /// A scene is not the exact world, as a save is: it has no ids, tick or events.
     ///
     /// # Errors
-    /// If the world holds a component or a resource that is state and is not registered.
+    /// If the world holds a component or a resource that is state and is not registered, or that would not load again.
     pub fn dump(&self, world: &World) -> Result<String, DataError> {
         let parents = world.relations::<ChildOf>();
         let mut roots: Vec<_> = world.entities().filter(|&entity| parents.target(entity).is_none()).collect();
@@ -59,32 +59,44 @@ impl Registry {
 }
 
 /// What the entities are called in the text.
+#[derive(Default)]
 struct Labels {
     /// Each one's number in the dump, and its name if that is enough to find it.
     dumped: HashMap<Entity, (usize, Option<Name>)>,
     /// Those whose number has been used, so that they need an `id`.
     numbered: RefCell<HashSet<Entity>>,
-    /// Handles of entities that are not dumped, since this was last emptied.
-    strangers: RefCell<Vec<Entity>>,
+    /// The present value's handles of entities that are not dumped, each with a number from 1.
+    outsiders: RefCell<BTreeMap<Entity, usize>>,
+    /// Whether those are written with their numbers.
+    tells_outsiders_apart: Cell<bool>,
+    /// The entities of the present value by their labels, with which it is read back.
+    written: RefCell<HashMap<String, Entity>>,
 }
 
 impl EntityNames for Labels {
-    fn read(&self, _: &str) -> Result<Entity, String> {
-        Err("an entity cannot be read while a dump is written".into())
+    fn read(&self, text: &str) -> Result<Entity, String> {
+        Ok(self.written.borrow().get(text).copied().unwrap_or(Entity::PLACEHOLDER))
     }
 
     fn write(&self, entity: Entity) -> Result<String, String> {
-        Ok(match self.dumped.get(&entity) {
+        let label = match self.dumped.get(&entity) {
             Some((_, Some(name))) => name.to_string(),
             Some((number, None)) => {
                 self.numbered.borrow_mut().insert(entity);
                 format!("#{number}")
             }
             None => {
-                self.strangers.borrow_mut().push(entity);
-                NOBODY.into()
+                let mut outsiders = self.outsiders.borrow_mut();
+                let next = outsiders.len() + 1;
+                let number = *outsiders.entry(entity).or_insert(next);
+                if !self.tells_outsiders_apart.get() || entity == Entity::PLACEHOLDER {
+                    return Ok(NOBODY.into());
+                }
+                format!("{NOBODY}/{number}")
             }
-        })
+        };
+        self.written.borrow_mut().insert(label.clone(), entity);
+        Ok(label)
     }
 }
 
@@ -117,7 +129,7 @@ impl<'a> Dump<'a> {
         let finds_it = |name: &&Name| uses[name] == 1 && !name.starts_with(['#', '.']) && !name.contains('/');
         let label = |(number, &(entity, _))| (entity, (number, world.get::<Name>(entity).filter(finds_it).cloned()));
         let dumped = order.iter().enumerate().map(label).collect();
-        let labels = Rc::new(Labels { dumped, numbered: RefCell::default(), strangers: RefCell::default() });
+        let labels = Rc::new(Labels { dumped, ..Labels::default() });
         Self { registry, world, labels, order, versions: Default::default(), unregistered: BTreeSet::new() }
     }
 
@@ -135,6 +147,9 @@ impl<'a> Dump<'a> {
         }
 
         let mut text = Text { out: format!("{{\n  \"version\": {VERSION}"), indent: 1, first: false };
+        if !self.world.requirements.is_empty() {
+            text.item(&line("add_required", &false.into()));
+        }
         let groups = ["components", "resources"].into_iter().zip(&self.versions).filter(|group| !group.1.is_empty());
         text.object("types", &groups.map(|(role, versions)| line(role, &json!(versions))).collect::<Lines>());
         text.open("\"entities\": [");
@@ -146,14 +161,28 @@ impl<'a> Dump<'a> {
         Ok(text.out + "\n}\n")
     }
 
-    fn value(&mut self, entry: &'a Entry, value: &dyn std::any::Any) -> Result<String> {
+    fn value(&mut self, entry: &'a Entry, value: Ref<'_>) -> Result<String> {
         if entry.version() > 1 {
             self.versions[entry.role as usize].insert(&entry.name, entry.version());
         }
-        let value = with_entity_names(Some(self.labels.clone()), || entry.to_json(value))?;
+        let labels = &self.labels;
+        let value = with_entity_names(Some(labels.clone()), || {
+            let default = entry.default_json()?;
+            let write = |apart| {
+                labels.tells_outsiders_apart.set(apart);
+                labels.outsiders.take();
+                labels.written.take();
+                entry.to_scene_json(value, default.as_ref())
+            };
+            // As keys of a map or members of a set, handles of despawned entities cannot all be the same one.
+            match write(false) {
+                Ok((json, intact)) if intact || labels.outsiders.borrow().len() < 2 => Ok(json),
+                _ => write(true).map(|(json, _)| json),
+            }
+        })?;
         let is_left_out = |entity: &Entity| !entity.is_cosmetic() && self.world.contains(*entity);
-        if let Some(stranger) = self.labels.strangers.take().into_iter().find(is_left_out) {
-            let message = format!("refers to {}, which is not being dumped", owner(self.world, stranger));
+        if let Some(outsider) = self.labels.outsiders.take().into_keys().find(is_left_out) {
+            let message = format!("refers to {}, which is not being dumped", owner(self.world, outsider));
             return Err(DataError::new(DataErrorKind::NotFound, message)
                 .in_type(&entry.name)
                 .help("dump that one too"));
@@ -166,7 +195,7 @@ impl<'a> Dump<'a> {
         let (world, mut parts) = (self.world, Vec::new());
         for part in world.entity(entity)?.components().filter(|part| part.is_state()) {
             match self.registry.entry_of(part.info) {
-                Some(_) if level == 0 && part.info.kind.is::<ChildOf>() => {}
+                Some(_) if level == 0 && part.info.vtable.is::<ChildOf>() => {}
                 Some(entry) => parts.push((entry, part.is_enabled())),
                 None => _ = self.unregistered.insert(format!("component {}", part.info)),
             }
@@ -174,10 +203,10 @@ impl<'a> Dump<'a> {
         sort_by_key(&mut parts, |&(entry, _)| &entry.name);
         let disabled = parts.iter().filter(|(_, enabled)| !enabled).map(|(entry, _)| &*entry.name).collect();
         let implied =
-            |entry: &Entry| entry.info.kind.is::<Name>() || entry.info.kind.is::<ChildOf>() && level <= NESTING;
+            |entry: &Entry| entry.info.vtable.is::<Name>() || entry.info.vtable.is::<ChildOf>() && level <= NESTING;
         let listed = parts.into_iter().filter(|(entry, _)| !implied(entry));
         let lines =
-            listed.map(|(entry, _)| self.value(entry, world.state.get_any(entry.info, entity).expect("listed")));
+            listed.map(|(entry, _)| self.value(entry, world.state.get_ref(entry.info, entity).expect("listed")));
         Ok((lines.collect::<Result<_>>()?, disabled))
     }
 
@@ -189,7 +218,7 @@ impl<'a> Dump<'a> {
             }
         }
         let entries = registry.resources().filter_map(|name| registry.lookup(Role::Resource, name));
-        let present = entries.filter_map(|entry| Some((entry, world.resources.get_any(entry.info)?)));
+        let present = entries.filter_map(|entry| Some((entry, world.resources.get_ref(entry.info)?)));
         present.filter(|(entry, _)| entry.info.is_state()).map(|(entry, value)| self.value(entry, value)).collect()
     }
 

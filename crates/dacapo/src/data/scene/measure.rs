@@ -4,9 +4,10 @@ use super::outline::Outline;
 use crate::data::error::{DataError, DataErrorKind, Result, quote};
 use crate::data::limits::{EXPANDED_BYTES, EXPANDED_ENTITIES, PREFAB_DEPTH};
 
-/// What one spec comes to. A child that overrides another is counted as one more.
+/// An upper bound on what one declaration expands to. A child that overrides another counts as one more, and a prefab
+/// that is mixed in twice counts twice.
 #[derive(Clone, Copy, Default)]
-struct Size {
+struct Expansion {
     entities: u64,
     /// The JSON that has to be merged, for all of them and for the first alone.
     bytes: u64,
@@ -18,40 +19,47 @@ struct Size {
     deepest: Option<usize>,
 }
 
+/// How far the walk has come with one declaration.
 #[derive(Clone, Copy)]
 enum Progress {
     Ahead,
     Open,
-    Done(Size),
+    Done(Expansion),
 }
 
-struct Measure<'a> {
+/// A depth-first walk over the declarations.
+struct Measurer<'a> {
     outline: &'a Outline,
     progress: Vec<Progress>,
     open: Vec<usize>,
 }
 
-/// After this, the specs can be expanded by recursion, in bounded time and memory.
+/// After this, the declarations can be expanded by recursion, in bounded time and memory.
 pub(super) fn check(outline: &Outline) -> Result<()> {
-    let mut measure = Measure { outline, progress: vec![Progress::Ahead; outline.specs.len()], open: Vec::new() };
+    let mut measure =
+        Measurer { outline, progress: vec![Progress::Ahead; outline.declarations.len()], open: Vec::new() };
     // Every part of every prefab is checked against what it extends, whether or not it is used.
-    let mut checked = Size::default();
-    for spec in 0..outline.homes.len() {
-        checked.bytes += measure.size(spec)?.own_bytes;
-        measure.within_limits(spec, checked, None)?;
+    let mut checked = Expansion::default();
+    for declaration in 0..outline.homes.len() {
+        checked.bytes += measure.size(declaration)?.own_bytes;
+        measure.within_limits(declaration, checked, None)?;
     }
-    let written = (outline.specs.len() - outline.homes.len()) as u64;
-    let mut total = Size::default();
-    for &spec in &outline.entities {
-        let size = measure.size(spec)?;
+    let written = (outline.declarations.len() - outline.homes.len()) as u64;
+    let mut total = Expansion::default();
+    for &declaration in &outline.entities {
+        let size = measure.size(declaration)?;
         (total.entities, total.bytes) = (total.entities + size.entities, total.bytes + size.bytes);
-        measure.within_limits(spec, Size { entities: total.entities.saturating_sub(written), ..total }, None)?;
+        measure.within_limits(
+            declaration,
+            Expansion { entities: total.entities.saturating_sub(written), ..total },
+            None,
+        )?;
     }
     Ok(())
 }
 
-impl Measure<'_> {
-    fn size(&mut self, at: usize) -> Result<Size> {
+impl Measurer<'_> {
+    fn size(&mut self, at: usize) -> Result<Expansion> {
         match self.progress[at] {
             Progress::Done(size) => return Ok(size),
             Progress::Open => return Err(self.cycle(at)),
@@ -60,16 +68,22 @@ impl Measure<'_> {
         }
         self.progress[at] = Progress::Open;
         self.open.push(at);
-        let spec = &self.outline.specs[at];
-        // Each spec costs something to merge, however little it says.
-        let own_bytes = 16 + spec.components.iter().map(|(_, span)| 16 + span.len() as u64).sum::<u64>();
-        let mut size =
-            Size { entities: u64::from(spec.base.is_none()), bytes: own_bytes, own_bytes, ..Size::default() };
+        let declaration = &self.outline.declarations[at];
+        let values = declaration
+            .components
+            .iter()
+            .map(|given| given.span)
+            .chain(declaration.extras().retired.iter().map(|it| it.2));
+        // Each declaration costs something to merge, however little it says.
+        let own_bytes = 16 + values.map(|span| 16 + span.len() as u64).sum::<u64>();
+        let mut size = Expansion { entities: 1, bytes: own_bytes, own_bytes, ..Expansion::default() };
         let mut most = 0;
-        for part in spec.base.iter().map(|base| base.0).chain(spec.children.iter().copied()) {
+        let layers = declaration.bases.iter().map(|base| base.0).chain(declaration.extras().patches.iter().copied());
+        for (part, is_layer) in layers.map(|it| (it, true)).chain(declaration.children.iter().map(|&it| (it, false))) {
             let inner = self.size(part)?;
-            (size.entities, size.bytes) = (size.entities + inner.entities, size.bytes + inner.bytes);
-            if spec.base.as_ref().is_some_and(|base| base.0 == part) {
+            (size.entities, size.bytes) =
+                (size.entities + inner.entities - u64::from(is_layer), size.bytes + inner.bytes);
+            if is_layer {
                 size.own_bytes += inner.own_bytes;
             }
             if inner.bytes > most {
@@ -90,7 +104,7 @@ impl Measure<'_> {
         Ok(size)
     }
 
-    fn within_limits(&self, at: usize, size: Size, prefab: Option<&str>) -> Result<()> {
+    fn within_limits(&self, at: usize, size: Expansion, prefab: Option<&str>) -> Result<()> {
         let limit = if size.entities > EXPANDED_ENTITIES {
             format!("{EXPANDED_ENTITIES} entities")
         } else if size.bytes > EXPANDED_BYTES {
@@ -101,10 +115,10 @@ impl Measure<'_> {
         let subject = prefab.map_or("the scene".into(), |name| format!("prefab {}", quote(name)));
         let chain = self.chain(self.follow(at, |size| size.largest));
         let message = format!("{subject} expands to more than the limit of {limit}{chain}");
-        Err(self.outline.blame(&self.outline.specs[at].span, DataError::new(DataErrorKind::Limit, message)))
+        Err(self.outline.blame(self.outline.declarations[at].span, DataError::new(DataErrorKind::Limit, message)))
     }
 
-    fn follow(&self, from: usize, next: impl Fn(Size) -> Option<usize>) -> Vec<usize> {
+    fn follow(&self, from: usize, next: impl Fn(Expansion) -> Option<usize>) -> Vec<usize> {
         let step = |&at: &usize| if let Progress::Done(size) = self.progress[at] { next(size) } else { None };
         std::iter::successors(Some(from), step).collect()
     }
@@ -112,20 +126,21 @@ impl Measure<'_> {
     fn cycle(&self, again: usize) -> DataError {
         let round = self.open.iter().copied().skip_while(|&at| at != again).chain([again]).collect();
         let message = format!("prefabs extend or contain one another{}", self.chain(round));
-        let last = &self.outline.specs[*self.open.last().expect("a cycle is found from within it")];
-        let span = last.base.as_ref().filter(|base| base.0 == again).map_or(&last.span, |base| &base.1);
+        let last = &self.outline.declarations[*self.open.last().expect("a cycle is found from within it")];
+        let span = last.bases.iter().find(|base| base.0 == again).map_or(last.span, |base| base.1);
         self.outline.blame(span, DataError::new(DataErrorKind::Cycle, message))
     }
 
-    fn too_deep(&self, specs: Vec<usize>) -> DataError {
-        let span = &self.outline.specs[specs[0]].span;
-        let message = format!("prefabs and children go deeper than the limit of {PREFAB_DEPTH}{}", self.chain(specs));
+    fn too_deep(&self, declarations: Vec<usize>) -> DataError {
+        let span = self.outline.declarations[declarations[0]].span;
+        let message =
+            format!("prefabs and children go deeper than the limit of {PREFAB_DEPTH}{}", self.chain(declarations));
         self.outline.blame(span, DataError::new(DataErrorKind::Limit, message))
     }
 
-    /// The prefabs among `specs`, as the end of a message, with the middle of a long chain left out.
-    fn chain(&self, specs: Vec<usize>) -> String {
-        let prefabs = specs.into_iter().filter(|&at| at < self.outline.prefabs.len());
+    /// The prefabs among `declarations`, as the end of a message, with the middle of a long chain left out.
+    fn chain(&self, declarations: Vec<usize>) -> String {
+        let prefabs = declarations.into_iter().filter(|&at| at < self.outline.prefabs.len());
         let mut names: Vec<_> = prefabs.map(|at| quote(&self.outline.homes[at])).collect();
         if names.len() > 12 {
             names.splice(8..names.len() - 3, ["…".into()]);

@@ -1,15 +1,16 @@
-//! The parameters that send, and those that remember how far they have read.
-#![allow(unsafe_code)]
+//! The parameters that send and read events, and the one that tells a view of a restore.
 
 use std::any::type_name;
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Context, Needs, SystemParam};
+use super::system_param::SafeParam;
+use crate::base::{Result, short_name};
 use crate::component::Info;
-use crate::error::Result;
-use crate::event::{self, Channel, Event, ViewPositions};
-use crate::intern::short_name;
-use crate::query::{ParOutput, SealedOutput};
+use crate::event::{self, Channel, Event, ViewPositions, ViewReaders};
+use crate::query::{ParOutput, SealedOutput, WorldCell};
+use crate::system::access::Access;
+use crate::system::context::Context;
 use crate::world::World;
 
 /// Sends events. They reach readers when the system returns, in the order sent.
@@ -60,13 +61,12 @@ fn topic<E: Event>() -> (&'static Info, String) {
     (Info::of_resource::<Channel<E>>(), short_name(type_name::<E>()))
 }
 
-// SAFETY: it writes only its own scratch.
-unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
+impl<E: Event> SafeParam for EventWriter<'_, E> {
     type Item<'w> = EventWriter<'w, E>;
     type Scratch = Vec<E>;
 
-    fn declare(needs: &mut Needs) {
-        needs.sends.push(topic::<E>());
+    fn declare(access: &mut Access) {
+        access.sends.push(topic::<E>());
     }
 
     #[inline]
@@ -75,7 +75,7 @@ unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
     }
 
     #[inline]
-    unsafe fn fetch<'w>(_: &'w World, events: &'w mut Vec<E>) -> Self::Item<'w> {
+    fn fetch<'w>(_: WorldCell<'w>, events: &'w mut Vec<E>) -> Self::Item<'w> {
         EventWriter(events)
     }
 
@@ -83,7 +83,7 @@ unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
     fn finish(events: Vec<E>, world: &mut World, _: &Context, succeeded: bool) -> Result {
         if succeeded && !events.is_empty() {
             let now = event::now(&world.resources);
-            world.resources.get_or_default::<Channel<E>>().append(now, events);
+            event::channel_mut::<E>(&mut world.resources).append(now, events);
         }
         Ok(())
     }
@@ -96,11 +96,11 @@ unsafe impl<E: Event> SystemParam for EventWriter<'_, E> {
 /// event kept, and moves back when the world is restored to before it.
 pub struct EventReader<'w, E> {
     channel: Option<&'w Channel<E>>,
-    cursor: &'w mut Cursor,
+    position: &'w mut ReadPosition,
 }
 
 /// A reader's position before this run, and now.
-pub struct Cursor {
+pub struct ReadPosition {
     before: u64,
     now: u64,
 }
@@ -109,14 +109,31 @@ impl<'w, E: Event> EventReader<'w, E> {
     /// The events that this system has not read yet. All of them count as read from here on.
     #[inline]
     pub fn read(&mut self) -> impl Iterator<Item = &'w E> + use<'w, E> {
-        let from = self.cursor.now;
-        self.cursor.now = self.channel.map_or(from, |channel| channel.end);
+        let events = self.peek();
+        self.position.now = self.channel.map_or(self.position.now, |channel| channel.end);
+        events
+    }
+
+    /// The oldest `count` of the unread events, or all if they are fewer. The rest stay for a later call or a later run.
+    pub fn read_at_most(&mut self, count: usize) -> impl Iterator<Item = &'w E> + use<'w, E> {
+        let (events, count) = (self.peek(), count.min(self.len()));
+        if let Some(channel) = self.channel {
+            self.position.now = self.position.now.max(channel.start) + count as u64;
+        }
+        events.take(count)
+    }
+
+    /// The unread events, which stay unread. With [`read_at_most`](Self::read_at_most), it takes events for as long as
+    /// they pass a test.
+    #[inline]
+    pub fn peek(&self) -> impl Iterator<Item = &'w E> + use<'w, E> {
+        let from = self.position.now;
         self.channel.into_iter().flat_map(move |channel| channel.runs_from(from)).flat_map(|(_, events)| events)
     }
 
     /// How many events [`read`](Self::read) would return.
     pub fn len(&self) -> usize {
-        self.channel.map_or(0, |channel| channel.end.saturating_sub(self.cursor.now.max(channel.start)) as usize)
+        self.channel.map_or(0, |channel| channel.end.saturating_sub(self.position.now.max(channel.start)) as usize)
     }
 
     /// Whether there is nothing to read.
@@ -127,64 +144,66 @@ impl<'w, E: Event> EventReader<'w, E> {
     /// How many events were dropped for their age or number since this system last read.
     /// See [`Retention`](crate::Retention).
     pub fn lost(&self) -> u64 {
-        self.channel.map_or(0, |channel| channel.start.saturating_sub(self.cursor.before))
+        self.channel.map_or(0, |channel| channel.start.saturating_sub(self.position.before))
     }
 }
 
-fn position<E: Event>(world: &mut World, context: &Context) -> u64 {
-    if context.view {
-        let oldest = world.resources.get::<Channel<E>>().map_or(0, |channel| channel.start);
-        let positions =
-            world.resources.get_or_default::<ViewPositions>().topic(Some(Info::of_resource::<Channel<E>>()));
-        return positions.get(&context.name).unwrap_or_else(|| {
-            positions.set(&context.name, oldest);
-            oldest
-        });
-    }
+/// How far the state's reader of this name has read.
+fn position<E: Event>(world: &World, reader: &str) -> u64 {
     let Some(channel) = world.resources.get::<Channel<E>>() else { return 0 };
-    channel.readers.get(&context.name).unwrap_or_else(|| channel.start_of_tick(event::now(&world.resources).0))
+    channel.readers.get(reader).unwrap_or_else(|| channel.start_of_tick(event::now(&world.resources).0))
 }
 
-fn set_position<E: Event>(world: &mut World, context: &Context, position: u64) {
-    if context.view {
-        world
-            .resources
-            .get_or_default::<ViewPositions>()
-            .topic(Some(Info::of_resource::<Channel<E>>()))
-            .set(&context.name, position);
-    } else if world.resources.get::<Channel<E>>().and_then(|channel| channel.readers.get(&context.name))
-        != Some(position)
-    {
-        world.resources.get_or_default::<Channel<E>>().readers.set(&context.name, position);
+fn set_position<E: Event>(world: &mut World, reader: &Arc<str>, position: u64) {
+    if world.resources.get::<Channel<E>>().and_then(|channel| channel.readers.get(reader)) != Some(position) {
+        event::channel_mut::<E>(&mut world.resources).readers.set(reader, position);
     }
 }
 
-// SAFETY: a channel changes only while the world is borrowed mutably.
-unsafe impl<E: Event> SystemParam for EventReader<'_, E> {
-    type Item<'w> = EventReader<'w, E>;
-    type Scratch = Cursor;
+fn view_positions<E: Event>(world: &mut World) -> &mut ViewReaders {
+    world.resources.get_or_default::<ViewPositions>().topic(Some(Info::of_resource::<Channel<E>>()))
+}
 
-    fn declare(needs: &mut Needs) {
-        needs.receives.push(topic::<E>());
-        needs.enrolments.push(|world, context| {
-            let position = position::<E>(world, context);
-            set_position::<E>(world, context, position);
+/// How far a view's system has read. A new one starts at the oldest event.
+fn view_position<E: Event>(world: &mut World, reader: &Arc<str>) -> u64 {
+    let oldest = world.resources.get::<Channel<E>>().map_or(0, |channel| channel.start);
+    let positions = view_positions::<E>(world);
+    positions.get(reader).unwrap_or_else(|| {
+        positions.set(reader, oldest);
+        oldest
+    })
+}
+
+impl<E: Event> SafeParam for EventReader<'_, E> {
+    type Item<'w> = EventReader<'w, E>;
+    type Scratch = ReadPosition;
+
+    fn declare(access: &mut Access) {
+        access.receives.push(topic::<E>());
+        access.enrolments.push(|world, reader| set_position::<E>(world, reader, position::<E>(world, reader)));
+        access.catch_ups.push(|world, reader| {
+            set_position::<E>(world, reader, world.resources.get::<Channel<E>>().map_or(0, |channel| channel.end));
         });
     }
 
-    fn prepare(world: &mut World, context: &Context) -> Result<Cursor> {
-        let position = position::<E>(world, context);
-        Ok(Cursor { before: position, now: position })
+    fn prepare(world: &mut World, context: &Context) -> Result<ReadPosition> {
+        let position =
+            if context.view { view_position::<E>(world, &context.name) } else { position::<E>(world, &context.name) };
+        Ok(ReadPosition { before: position, now: position })
     }
 
     #[inline]
-    unsafe fn fetch<'w>(world: &'w World, cursor: &'w mut Cursor) -> Self::Item<'w> {
-        EventReader { channel: world.resources.get(), cursor }
+    fn fetch<'w>(world: WorldCell<'w>, position: &'w mut ReadPosition) -> Self::Item<'w> {
+        EventReader { channel: world.channel(), position }
     }
 
-    fn finish(cursor: Cursor, world: &mut World, context: &Context, succeeded: bool) -> Result {
-        if succeeded && cursor.now != cursor.before {
-            set_position::<E>(world, context, cursor.now);
+    fn finish(position: ReadPosition, world: &mut World, context: &Context, succeeded: bool) -> Result {
+        if succeeded && position.now != position.before && context.advances {
+            if context.view {
+                view_positions::<E>(world).set(&context.name, position.now);
+            } else {
+                set_position::<E>(world, &context.name, position.now);
+            }
         }
         Ok(())
     }
@@ -202,26 +221,25 @@ impl Restored {
     }
 }
 
-// SAFETY: it borrows nothing.
-unsafe impl SystemParam for Restored {
+impl SafeParam for Restored {
     type Item<'w> = Self;
     type Scratch = bool;
 
-    fn declare(needs: &mut Needs) {
-        needs.view_only = Some("`Restored`");
+    fn declare(access: &mut Access) {
+        access.view_only = Some("`Restored`");
     }
 
     fn prepare(world: &mut World, context: &Context) -> Result<bool> {
         let seen = world.resources.get_or_default::<ViewPositions>().restores.get(&context.name);
-        Ok(seen.unwrap_or(0) != world.state.entities.restores)
+        Ok(seen.unwrap_or(0) != world.state.entities().restores)
     }
 
-    unsafe fn fetch<'w>(_: &'w World, happened: &'w mut bool) -> Self::Item<'w> {
+    fn fetch<'w>(_: WorldCell<'w>, happened: &'w mut bool) -> Self::Item<'w> {
         Self(*happened)
     }
 
     fn finish(_: bool, world: &mut World, context: &Context, _: bool) -> Result {
-        world.resources.get_or_default::<ViewPositions>().restores.set(&context.name, world.state.entities.restores);
+        world.resources.get_or_default::<ViewPositions>().restores.set(&context.name, world.state.entities().restores);
         Ok(())
     }
 }

@@ -1,11 +1,8 @@
 //! Parameters that conflict, used one at a time.
-#![allow(unsafe_code)]
 
 use std::fmt;
 
-use super::{Context, Needs, SystemParam};
-use crate::error::Result;
-use crate::world::World;
+use super::system_param::{InTurn, ParamStruct, SystemParam};
 
 /// Holds up to four parameters that could not be taken side by side, and lends one at a time.
 ///
@@ -33,32 +30,16 @@ use crate::world::World;
 ///     one.iter_mut().zip(other.iter_mut()).count();
 /// }
 /// ```
-pub struct ParamSet<'w, P: SystemParam> {
-    world: &'w World,
-    scratch: &'w mut P::Scratch,
-}
+pub struct ParamSet<'w, P: SystemParam>(InTurn<'w, P>);
 
 macro_rules! param_set {
     ($($P:ident $i:tt $method:ident),*) => {
-        // SAFETY: the members are declared as taking turns, which the `&mut self` methods below enforce.
-        unsafe impl<$($P: SystemParam),*> SystemParam for ParamSet<'_, ($($P,)*)> {
+        impl<$($P: SystemParam),*> ParamStruct for ParamSet<'_, ($($P,)*)> {
+            type Fields = InTurn<'static, ($($P,)*)>;
             type Item<'w> = ParamSet<'w, ($($P,)*)>;
-            type Scratch = ($($P::Scratch,)*);
 
-            fn declare(needs: &mut Needs) {
-                needs.in_turn(&[$($P::declare),*]);
-            }
-
-            fn prepare(world: &mut World, context: &Context) -> Result<Self::Scratch> {
-                <($($P,)*)>::prepare(world, context)
-            }
-
-            unsafe fn fetch<'w>(world: &'w World, scratch: &'w mut Self::Scratch) -> Self::Item<'w> {
-                ParamSet { world, scratch }
-            }
-
-            fn finish(scratch: Self::Scratch, world: &mut World, context: &Context, succeeded: bool) -> Result {
-                <($($P,)*)>::finish(scratch, world, context, succeeded)
+            fn build<'w>(members: <Self::Fields as SystemParam>::Item<'w>) -> Self::Item<'w> {
+                ParamSet(members)
             }
         }
 
@@ -66,8 +47,7 @@ macro_rules! param_set {
             $(
                 #[doc = concat!("Lends member ", $i, ".")]
                 pub fn $method(&mut self) -> $P::Item<'_> {
-                    // SAFETY: the set was fetched for all its members, and is borrowed for as long as this one lives.
-                    unsafe { $P::fetch(self.world, &mut self.scratch.$i) }
+                    self.0.$method()
                 }
             )*
         }

@@ -3,6 +3,7 @@
 use dacapo::QueryFilter;
 use dacapo::prelude::*;
 
+use super::edges::{Needs, Owes, Road};
 use super::kinds::{KINDS, Kind, Likes, Tile, with_kind};
 use super::ops::{Counted, Pair, VALUES};
 use super::plain::{self, Links};
@@ -15,8 +16,7 @@ fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 }
 
 impl Pair {
-    pub fn check(&mut self, seed: u64) {
-        let _name_the_seed = Seed(seed);
+    pub fn check(&mut self) {
         let living: Vec<_> = self.model.things.keys().copied().collect();
         assert_eq!((sorted(self.world.entities()), self.world.len()), (living.clone(), living.len()));
         assert!(self.model.dead.iter().rev().take(100).all(|&entity| !self.world.contains(entity)));
@@ -37,9 +37,15 @@ impl Pair {
         }
         self.check_links::<ChildOf>(&self.model.parents);
         self.check_links::<Likes>(&self.model.likes);
-        if self.hooks {
+        self.check_edges::<Owes>();
+        self.check_edges::<Road>();
+        self.check_edges::<Needs>();
+        if self.mix.observers {
+            self.check_observed();
+        }
+        if self.mix.hooks {
             let owners = self.model.things.values().filter(|thing| thing.parts[Owned::ID].is_some());
-            assert_eq!(self.world.resource::<Counted>().0, owners.count());
+            assert_eq!(self.world.resource::<Counted>().0, owners.count() + self.model.graphs.towns());
         }
     }
 
@@ -88,16 +94,6 @@ impl Pair {
             let mut under = Vec::new();
             plain::descendants(links, entity, entity, &mut under);
             assert_eq!(relations.descendants(entity).take(under.len() + 1).collect::<Vec<_>>(), under);
-        }
-    }
-}
-
-struct Seed(u64);
-
-impl Drop for Seed {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("the seed was {}", self.0);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use dacapo::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::support::{A, B, Cache, Owned, Sparse, SparseOwned, Sprite, Token};
 
@@ -54,7 +55,7 @@ pub struct WatchedText(pub String);
 pub struct Tile(pub u32);
 
 /// A relation that allows cycles, and unlinks.
-#[derive(Relation, Clone)]
+#[derive(Relation, Clone, Serialize, Deserialize)]
 pub struct Likes(pub Entity);
 
 macro_rules! kinds {

@@ -1,21 +1,28 @@
 //! The operations, each done to the world and to the model.
 
-use dacapo::Snapshot;
+use dacapo::Edges;
 use dacapo::prelude::*;
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
+use super::Mix;
+use super::edges::Road;
 use super::kinds::{KINDS, Kind, Likes, Marker, Tile, Watched, WatchedText, Wide, with_kind};
 use super::plain::{self, Model, Thing};
+use super::states::registry;
 use crate::support::{A, B, Cache, Owned, Sparse, SparseOwned, Sprite};
 
 /// Few enough that equal values are common.
 pub const VALUES: u32 = 6;
 
-#[derive(Event, Clone)]
-struct Ping(u32);
+/// Snapshots, stamps and change filters summarise 64 blocks of 64 rows at a time.
+pub const GROUP_ROWS: usize = 4096;
 
-/// How many `Owned`s the hooks have counted.
-#[derive(Resource, Clone, Default)]
+#[derive(Event, Clone, Serialize, Deserialize)]
+pub struct Ping(u32);
+
+/// How many `Owned`s and lists of roads the hooks have counted.
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
 pub struct Counted(pub usize);
 
 /// What the reading system was told in the last tick.
@@ -43,40 +50,31 @@ fn read_everything(
 pub struct Pair {
     pub world: World,
     pub model: Model,
-    pub hooks: bool,
-    schedule: Schedule,
-    births: u64,
+    pub mix: Mix,
+    pub registry: Registry,
+    pub schedule: Schedule,
+    pub births: u64,
 }
 
 impl Pair {
-    pub fn new(hooks: bool) -> Self {
+    pub fn new(mix: Mix) -> Self {
         let mut world = World::new();
         world.insert_resource(Counted::default());
-        if hooks {
+        if mix.hooks {
             world.on_add(|_: &Owned, hook| hook.resource_mut::<Counted>().0 += 1);
             world.on_remove(|_: &Owned, hook| hook.resource_mut::<Counted>().0 -= 1);
+            world.on_add(|_: &Edges<Road>, hook| hook.resource_mut::<Counted>().0 += 1);
+            world.on_remove(|_: &Edges<Road>, hook| hook.resource_mut::<Counted>().0 -= 1);
         }
-        Self { world, model: Model::default(), hooks, schedule: Schedule::new().with(read_everything), births: 0 }
-    }
-
-    pub fn snapshot(&mut self) -> (Snapshot, Model) {
-        (self.world.snapshot().unwrap(), self.model.clone())
-    }
-
-    pub fn restore(&mut self, (snapshot, model): &(Snapshot, Model)) {
-        self.world.restore(snapshot).unwrap();
-        self.model = self.model.restored(model);
-    }
-
-    pub fn fork(&mut self) -> Self {
-        let (world, model) = (self.world.fork().unwrap(), Model::default().restored(&self.model));
-        let mut fork = Self { world, model, schedule: self.schedule.clone(), ..*self };
-        fork.tick();
-        fork
+        if mix.observers {
+            super::observers::install(&mut world);
+        }
+        let schedule = Schedule::new().with(read_everything);
+        Self { world, model: Model::default(), mix, registry: registry(), schedule, births: 0 }
     }
 
     /// A living entity, or now and then a dead one.
-    fn pick(&self, rng: &mut Rng) -> Entity {
+    pub fn pick(&self, rng: &mut Rng) -> Entity {
         let Model { things, dead, .. } = &self.model;
         match rng.u32(..12) {
             0 if !dead.is_empty() => dead[rng.usize(..dead.len())],
@@ -86,7 +84,8 @@ impl Pair {
 
     fn born(&mut self, entity: Entity, parts: &[(usize, bool)], value: u32) {
         self.births += 1;
-        assert!(!self.model.dead.contains(&entity), "{entity} was given out again");
+        let last = self.model.buried.get(&entity.index());
+        assert!(last < Some(&entity.generation()), "{entity} was given out again");
         assert!(self.model.things.insert(entity, Thing { birth: self.births, ..Thing::default() }).is_none());
         parts.iter().for_each(|&(kind, enabled)| _ = self.model.insert(entity, kind, value, enabled));
     }
@@ -98,8 +97,11 @@ impl Pair {
             // `World::run` sweeps before and after a system that can change the structure.
             self.sweep();
         }
-        match rng.u32(..100) {
+        match rng.u32(..if self.mix.relations { 125 } else { 100 }) {
+            100.. => self.edit_edges(rng, queued),
             0..14 => self.spawn(rng.u32(..5), value),
+            // A large world's tables cross the end of their first group of blocks in both directions.
+            14..17 if self.mix.large => self.resize(GROUP_ROWS - 100 + rng.usize(..250), value, rng.bool()),
             14 if self.model.things.len() < 200 => self.spawn_batch(rng.usize(..150), value, enabled),
             14..24 if queued => {
                 self.world.run(|mut commands: Commands| commands.despawn(entity)).unwrap();
@@ -111,7 +113,8 @@ impl Pair {
             54..66 => with_kind!(kind, self.toggle(entity, rng.bool(), queued)),
             66..76 => self.write(entity, rng.u32(..5), value),
             76..80 => self.write_all(rng.u32(..4), value),
-            80..91 => self.relate(entity, other, rng.u32(..8), value as usize),
+            80..91 if self.mix.relations => self.relate(entity, other, rng.u32(..8), value as usize),
+            80..91 => self.write(entity, rng.u32(..5), value),
             91..93 => self.clone_entity(entity),
             93..95 => {
                 self.world.send(Ping(value));
@@ -156,6 +159,18 @@ impl Pair {
         };
         assert_eq!(spawned.len(), count);
         spawned.into_iter().for_each(|entity| self.born(entity, &[(A::ID, true), (second, true)], value));
+    }
+
+    /// Spawns or despawns until the table of [`spawn_batch`](Self::spawn_batch) has about this many rows.
+    pub fn resize(&mut self, rows: usize, value: u32, plain: bool) {
+        let kinds = [A::ID, if plain { Owned::ID } else { Watched::ID }];
+        let fits = |thing: &Thing| kinds.iter().all(|&kind| thing.parts[kind].is_some());
+        let held: Vec<_> =
+            self.model.things.iter().filter(|(_, thing)| fits(thing)).map(|(&entity, _)| entity).collect();
+        for &entity in held.iter().skip(rows) {
+            assert_eq!(self.world.despawn(entity).is_ok(), self.model.despawn(entity));
+        }
+        self.spawn_batch(rows.saturating_sub(held.len()), value, plain);
     }
 
     fn insert<T: Kind>(&mut self, entity: Entity, value: u32, enabled: bool, queued: bool) {
@@ -285,12 +300,13 @@ impl Pair {
         for kind in (0..KINDS).filter(|&kind| kind != Sprite::ID && kind != Cache::ID) {
             thing.parts[kind].map(|held| self.model.insert(copy, kind, held.value, held.enabled));
         }
+        self.model.graphs.clone_entity(original, copy);
         for links in [&mut self.model.parents, &mut self.model.likes] {
             links.extend(plain::target(links, original).map(|target| (copy, target)));
         }
     }
 
-    fn tick(&mut self) {
+    pub fn tick(&mut self) {
         self.world.insert_resource(Told::default());
         self.schedule.run(&mut self.world, 0.0).unwrap();
         let model = &mut self.model;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use dacapo::prelude::*;
 
+use super::edges::Graphs;
 use super::kinds::{KINDS, Kind, Marker, Watched, WatchedText};
 use crate::support::{Cache, Sprite};
 
@@ -31,8 +32,11 @@ pub type Links = Vec<(Entity, Entity)>;
 pub struct Model {
     pub things: BTreeMap<Entity, Thing>,
     pub dead: Vec<Entity>,
+    /// For each index, the generation that died last.
+    pub buried: BTreeMap<u32, u32>,
     pub parents: Links,
     pub likes: Links,
+    pub graphs: Graphs,
     pub unread: Vec<u32>,
     pub removals: usize,
 }
@@ -62,9 +66,11 @@ impl Model {
             return false;
         }
         self.dead.push(entity);
+        self.buried.insert(entity.index(), entity.generation());
         self.likes.retain(|&(source, target)| source != entity && target != entity);
         self.parents.retain(|link| link.0 != entity);
-        sources(&self.parents, entity).into_iter().for_each(|child| _ = self.despawn(child));
+        let doomed = self.graphs.despawn(entity);
+        sources(&self.parents, entity).into_iter().chain(doomed).for_each(|source| _ = self.despawn(source));
         true
     }
 

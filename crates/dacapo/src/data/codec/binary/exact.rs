@@ -1,43 +1,25 @@
-//! The quick way through MessagePack that was written from the very type that is being read.
+//! The fast path for reading MessagePack that was written from the very type that is being read.
 //!
 //! It gives up at anything else, without saying why: a field that the type lacks, a number of another kind,
 //! a length that is off. rmp-serde would pass over some of those, and does not bound the depth of enums.
 
-use std::fmt;
-
 use rmp::Marker;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
+use crate::data::codec::unfit::Unfit;
 use crate::data::limits::VALUE_DEPTH;
-
-/// The bytes are not what this type writes.
-#[derive(Debug)]
-pub(super) struct Unfit;
-
-impl fmt::Display for Unfit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the bytes do not fit the type")
-    }
-}
-
-impl std::error::Error for Unfit {}
-
-impl de::Error for Unfit {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Self
-    }
-}
 
 type Result<T> = std::result::Result<T, Unfit>;
 
-pub(super) struct Exact<'de> {
+/// A deserializer that takes only what its type would write.
+pub(super) struct ExactReader<'de> {
     pub rest: &'de [u8],
-    /// Whether serde took any part out of our sight, as it does for tagged, untagged and flattened types.
+    /// Whether serde buffered any part, as it does for tagged, untagged and flattened types.
     pub buffered: bool,
     depth: usize,
 }
 
-impl<'de> Exact<'de> {
+impl<'de> ExactReader<'de> {
     #[inline]
     pub fn new(bytes: &'de [u8]) -> Self {
         Self { rest: bytes, buffered: false, depth: 0 }
@@ -115,12 +97,12 @@ impl<'de> Exact<'de> {
 
     /// Lets `visit` read `count` items or entries, all of which it must take.
     #[inline(always)]
-    fn parts<T>(&mut self, count: usize, visit: impl FnOnce(&mut Parts<'_, 'de>) -> Result<T>) -> Result<T> {
+    fn parts<T>(&mut self, count: usize, visit: impl FnOnce(&mut ExactParts<'_, 'de>) -> Result<T>) -> Result<T> {
         if self.depth == VALUE_DEPTH || count > self.rest.len() {
             return Err(Unfit);
         }
         self.depth += 1;
-        let mut parts = Parts { reader: self, left: count };
+        let mut parts = ExactParts { reader: self, left: count };
         let (value, left) = (visit(&mut parts)?, parts.left);
         self.depth -= 1;
         if left == 0 { Ok(value) } else { Err(Unfit) }
@@ -145,7 +127,7 @@ macro_rules! forward {
     )*};
 }
 
-impl<'de> Deserializer<'de> for &mut Exact<'de> {
+impl<'de> Deserializer<'de> for &mut ExactReader<'de> {
     type Error = Unfit;
 
     integers! {
@@ -277,12 +259,12 @@ impl<'de> Deserializer<'de> for &mut Exact<'de> {
     }
 }
 
-struct Parts<'a, 'de> {
-    reader: &'a mut Exact<'de>,
+struct ExactParts<'a, 'de> {
+    reader: &'a mut ExactReader<'de>,
     left: usize,
 }
 
-impl<'de> de::SeqAccess<'de> for Parts<'_, 'de> {
+impl<'de> de::SeqAccess<'de> for ExactParts<'_, 'de> {
     type Error = Unfit;
 
     #[inline(always)]
@@ -292,14 +274,14 @@ impl<'de> de::SeqAccess<'de> for Parts<'_, 'de> {
         seed.deserialize(&mut *self.reader).map(Some)
     }
 
-    /// The count is only a claim, and each level of a nested value could make it again.
+    /// Capped, or a damaged file could make each level of a nested value reserve room for a huge count.
     #[inline]
     fn size_hint(&self) -> Option<usize> {
         Some(self.left.min(256))
     }
 }
 
-impl<'de> de::MapAccess<'de> for Parts<'_, 'de> {
+impl<'de> de::MapAccess<'de> for ExactParts<'_, 'de> {
     type Error = Unfit;
 
     #[inline(always)]

@@ -3,9 +3,11 @@
 mod container;
 mod exact;
 mod stream;
+mod survey;
 mod values;
 
+pub(crate) use container::Format;
 pub use container::reseal;
-pub(crate) use container::{Format, read_file, too_large, write_file};
-pub(crate) use stream::{Input, Output};
-pub(crate) use values::{decode, decode_one, encode, transcode};
+pub(crate) use stream::{FileReader, FileWriter};
+pub(crate) use survey::{Proven, Survey};
+pub(crate) use values::{decode_all, decode_front, decode_one, encode, encode_surveyed, transcode};

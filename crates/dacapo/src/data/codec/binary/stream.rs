@@ -3,12 +3,13 @@
 use crate::data::error::{DataError, Result};
 use rmp::{decode, encode};
 
+/// The contents of a file so far.
 #[derive(Default)]
-pub(crate) struct Output(pub(crate) Vec<u8>);
+pub(crate) struct FileWriter(pub(crate) Vec<u8>);
 
 const INFALLIBLE: &str = "writing to a Vec does not fail";
 
-impl Output {
+impl FileWriter {
     pub(crate) fn number(&mut self, number: u64) {
         encode::write_uint(&mut self.0, number).expect(INFALLIBLE);
     }
@@ -30,7 +31,7 @@ impl Output {
         self.run(|bytes| bytes.extend(numbers.flat_map(u32::to_le_bytes)));
     }
 
-    /// Writes what `write` appends as one run of bytes. One too long for its header fails with the file.
+    /// Writes what `write` appends as one run of bytes. If its length overflows, the file is past its limit too.
     pub(crate) fn run<T>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         self.0.extend([rmp::Marker::Bin32.to_u8(), 0, 0, 0, 0]);
         let start = self.0.len();
@@ -41,11 +42,11 @@ impl Output {
     }
 }
 
-/// What is left to read. A length is believed only once the bytes are seen to be there.
+/// The part of a file that is left to read. Each length is checked against it before anything is allocated.
 #[derive(Clone, Copy)]
-pub(crate) struct Input<'a>(pub(crate) &'a [u8]);
+pub(crate) struct FileReader<'a>(pub(crate) &'a [u8]);
 
-impl<'a> Input<'a> {
+impl<'a> FileReader<'a> {
     pub(crate) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let number = decode::read_int::<u64, _>(&mut self.0).map_err(|_| DataError::damaged("a number is missing"))?;
         number.try_into().map_err(|_| DataError::damaged(format_args!("the number {number} is out of range")))

@@ -3,24 +3,35 @@
 //! Structs keep their field names, and types take their human-readable form, so that an upgrade
 //! function sees the same JSON whether the value came from a save or from a scene.
 
-use super::exact::Exact;
+use super::exact::ExactReader;
+use super::survey::Survey;
+use crate::column::AnyVec;
+use crate::data::codec::SerdeType;
+use crate::data::codec::json::{float32, float64, mark_float, marked_object};
 use crate::data::error::{DataError, Result};
-use crate::data::hash::check_savable;
-use crate::data::json::{float32, float64, key_text};
 use crate::data::limits::VALUE_DEPTH;
-use crate::storage::Pile;
+use crate::erased::AnyValue;
 use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use std::io::{self, Write};
 
 /// Appends `values`, one after another.
-#[inline(never)]
 pub(crate) fn encode<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> Result<()> {
-    let output = Gather { len: 0, bytes, waiting: [0; GATHERED] };
+    encode_surveyed(values.iter(), bytes, &mut Survey::discarded())
+}
+
+/// Like [`encode`], and notes in `survey` what is not yet known to load.
+#[inline(never)]
+pub(crate) fn encode_surveyed(
+    mut values: impl Iterator<Item: Serialize>,
+    bytes: &mut Vec<u8>,
+    survey: &mut Survey<'_>,
+) -> Result<()> {
+    let output = StackWriter { len: 0, bytes, waiting: [0; GATHERED] };
     let mut encoder = rmp_serde::Serializer::new(output).with_struct_map().with_human_readable();
-    values.iter().try_for_each(|value| {
-        check_savable(value)?;
+    values.try_for_each(|value| {
+        survey.add(&value)?;
         value.serialize(&mut encoder).map_err(|error| DataError::invalid(error.to_string()))
     })?;
     encoder.get_mut().pass_on();
@@ -30,13 +41,13 @@ pub(crate) fn encode<T: Serialize>(values: &[T], bytes: &mut Vec<u8>) -> Result<
 const GATHERED: usize = 512;
 
 /// Collects rmp-serde's many tiny writes on the stack, where each costs about half of what it does in a `Vec`.
-struct Gather<'a> {
+struct StackWriter<'a> {
     len: usize,
     bytes: &'a mut Vec<u8>,
     waiting: [u8; GATHERED],
 }
 
-impl Gather<'_> {
+impl StackWriter<'_> {
     /// Appends what is waiting.
     #[cold]
     #[inline(never)]
@@ -45,7 +56,7 @@ impl Gather<'_> {
     }
 }
 
-impl Write for Gather<'_> {
+impl Write for StackWriter<'_> {
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.write_all(bytes).map(|()| bytes.len())
@@ -53,7 +64,7 @@ impl Write for Gather<'_> {
 
     #[inline(always)]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        // A short write never reaches a call: it would have to be put on the stack for it, which stalls every write.
+        // No function is called with a short slice. Its bytes can then stay in registers, and not go through memory.
         let mut len = self.len;
         if bytes.len() > GATHERED || len > GATHERED - bytes.len() {
             self.pass_on();
@@ -74,28 +85,33 @@ impl Write for Gather<'_> {
     }
 }
 
-/// Reads exactly `count` values that have the type's present form. If it cannot, `transcode` can say why.
-pub(crate) fn decode<T>(bytes: &[u8], count: usize, pile: &mut Pile) -> bool
-where
-    T: Serialize + DeserializeOwned + 'static,
-{
-    let (mut reader, mut left) = (Exact::new(bytes), 0..count.min(bytes.len()));
-    pile.reserve(count.min(4 * bytes.len() / size_of::<T>().max(1)));
-    pile.fill(|| left.next().and_then(|_| T::deserialize(&mut reader).ok()));
-    // Out of the reader's sight, a field that the type has lost shows only when the values are written again.
-    let mut again = Vec::new();
-    pile.len() == count
-        && reader.rest.is_empty()
-        && (!reader.buffered || encode(pile.as_slice::<T>(), &mut again).is_ok() && again.len() == bytes.len())
+/// The fast path for a list: reads exactly `count` values that have the type's present form, none of which serde
+/// buffers. Returns whether it could.
+pub(crate) fn decode_all(of: &impl SerdeType, bytes: &[u8], count: usize, list: &mut AnyVec) -> bool {
+    let (mut reader, mut left) = (ExactReader::new(bytes), 0..count.min(bytes.len()));
+    list.reserve(count.min(4 * bytes.len() / of.vtable().size().max(1)));
+    of.fill(list, || left.next().filter(|_| !reader.buffered).and_then(|_| of.seed().deserialize(&mut reader).ok()));
+    list.len() == count && reader.rest.is_empty() && !reader.buffered
+}
+
+/// Takes one value that has the type's present form from the front of `bytes`, and tells whether serde buffered any of
+/// it. In a buffered part, a field that the type has lost is passed over in silence.
+pub(crate) fn decode_front(of: &impl SerdeType, bytes: &mut &[u8]) -> Option<(AnyValue, bool)> {
+    let mut reader = ExactReader::new(bytes);
+    let value = of.seed().deserialize(&mut reader).ok()?;
+    *bytes = reader.rest;
+    Some((of.erase(value, |value| value.into()), reader.buffered))
 }
 
 /// Reads one value that has the type's present form, and is all of `bytes`.
-pub(crate) fn decode_one<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    let mut reader = Exact::new(bytes);
-    T::deserialize(&mut reader).ok().filter(|_| reader.rest.is_empty())
+pub(crate) fn decode_one<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (mut reader, mut again) = (ExactReader::new(bytes), Vec::new());
+    let value = [T::deserialize(&mut reader).ok().filter(|_| reader.rest.is_empty())?];
+    let lost_nothing = !reader.buffered || encode(&value, &mut again).is_ok() && again.len() == bytes.len();
+    value.into_iter().next().filter(|_| lost_nothing)
 }
 
-/// Takes one value from the front of `bytes` as JSON, whatever its type.
+/// Takes one value from the front of `bytes` as JSON with marks, whatever its type.
 pub(crate) fn transcode(bytes: &mut &[u8]) -> Result<Value> {
     let mut deserializer = rmp_serde::Deserializer::new(bytes);
     deserializer.set_max_depth(VALUE_DEPTH + 1);
@@ -123,7 +139,7 @@ impl<'de> DeserializeSeed<'de> for AsJson {
 }
 
 macro_rules! visit {
-    ($($method:ident($type:ty) => $convert:path,)*) => {$(
+    ($($method:ident($type:ty) => $convert:expr,)*) => {$(
         fn $method<E>(self, value: $type) -> Result<Value, E> {
             Ok($convert(value))
         }
@@ -141,8 +157,8 @@ impl<'de> Visitor<'de> for AsJson {
         visit_bool(bool) => Value::from,
         visit_i64(i64) => Value::from,
         visit_u64(u64) => Value::from,
-        visit_f32(f32) => float32,
-        visit_f64(f64) => float64,
+        visit_f32(f32) => |number| mark_float(float32(number)),
+        visit_f64(f64) => |number| mark_float(float64(number)),
         visit_str(&str) => Value::from,
         visit_bytes(&[u8]) => Value::from,
     }
@@ -156,13 +172,8 @@ impl<'de> Visitor<'de> for AsJson {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let mut members = Map::new();
-        while let Some((key, value)) = entries.next_entry_seed(Self { keys: self.keys + 1 }, self)? {
-            if members.insert(key_text(key), value).is_some() {
-                return Err(de::Error::custom("a key is repeated"));
-            }
-        }
-        Ok(members.into())
+        let entries = std::iter::from_fn(|| entries.next_entry_seed(Self { keys: self.keys + 1 }, self).transpose());
+        marked_object(entries.collect::<Result<_, _>>()?).map_err(de::Error::custom)
     }
 }
 

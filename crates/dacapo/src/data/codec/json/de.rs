@@ -1,73 +1,34 @@
-//! JSON values to Rust values, strictly, merging a stack of them as it goes.
-//!
-//! The type decides what merges. A struct takes each field from the topmost layer that has it, and
-//! an enum merges only within one variant. Lists, tuples and maps come whole from the top layer.
+//! The general path from JSON values to a Rust value: strict, and merging layers as it goes.
 
-use super::{key::Key, merge::Context};
-use crate::data::error::{DataError, Result, Step};
+use std::any::type_name;
+
 use serde::de::{self, DeserializeSeed, Deserializer, Error, Expected, Unexpected, Visitor};
-use serde_json::{Map, Value};
-use std::collections::BTreeMap;
+use serde_json::Value;
 
-/// A value, and the number of the layer that it is part of.
-type Layer<'a> = (&'a Value, usize);
+use super::context::{Doubt, Site};
+use super::guide::variant;
+use super::layers::{LayeredReader, Members};
+use super::{key::KeyReader, marks};
+use crate::data::error::{DataError, PathStep, Result};
 
-/// What the layers say of one part of a value.
-#[derive(Clone)]
-pub(crate) struct Layers<'a> {
-    top: Layer<'a>,
-    /// Lowest first.
-    below: Vec<Layer<'a>>,
-    context: &'a Context,
-}
-
-impl<'a> Layers<'a> {
-    pub(super) fn new(values: &[&'a Value], context: &'a Context) -> Self {
-        let mut below: Vec<_> = values.iter().copied().zip(0..).collect();
-        let top = below.pop().expect("there is at least one layer");
-        Self { top, below, context }
-    }
-
-    fn only(&self, value: &'a Value) -> Self {
-        Self { top: (value, self.top.1), below: Vec::new(), context: self.context }
-    }
-
-    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S, step: impl FnOnce() -> Step) -> Result<S::Value> {
+impl LayeredReader<'_> {
+    pub(super) fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
         let layer = self.top.1;
-        seed.deserialize(self).map_err(|error| error.in_layer(layer).under(step()))
+        self.context.want(type_name::<S::Value>());
+        seed.deserialize(self).map_err(|error| error.in_layer(layer))
     }
 
-    /// The members of the top layer, and of those right below it that are objects and pass `merges`.
-    fn members(&self, merges: impl Fn(&Map<String, Value>) -> bool) -> Members<'a> {
-        let run = self.below.iter().rev().take_while(|layer| layer.0.as_object().is_some_and(&merges)).count();
-        let mut members = BTreeMap::<&str, Self>::new();
-        for &(object, layer) in self.below[self.below.len() - run..].iter().chain([&self.top]) {
-            for (key, value) in object.as_object().into_iter().flatten() {
-                let top = (value, layer);
-                members
-                    .entry(key)
-                    .and_modify(|member| member.below.push(std::mem::replace(&mut member.top, top)))
-                    .or_insert_with(|| Self { top, below: Vec::new(), context: self.context });
-            }
+    /// What a buffered part is taken for in this attempt, if not for the text or the empty list that it looks like.
+    fn guess(&self) -> Option<Guess> {
+        let context = self.context;
+        context.note(|findings| findings.buffered = true);
+        if let Some(text) = self.top.0.as_str() {
+            let guessed = |_: &f64| context.guesses(Doubt::Float, self.site) || context.guesses_floats;
+            return marks::marked_float(text).or_else(|| marks::spelt_float(text).filter(guessed)).map(Guess::Float);
         }
-        Members { rest: members.into_iter(), current: None }
-    }
-
-    /// The members of a struct, which must all be among its fields.
-    fn fields(&self, fields: &[&str], expected: &dyn Expected) -> Result<Members<'a>> {
-        // Serde presents `#[serde(tag, content)]` as a struct, whose content must not cross variants.
-        let tagged = fields.len() == 2 && expected.to_string().starts_with("adjacently tagged enum");
-        let tag = |object: Option<&Map<String, Value>>| object?.get(fields[0]).cloned();
-        let members = self.members(|lower| !tagged || tag(Some(lower)) == tag(self.top.0.as_object()));
-        let mut known = BTreeMap::new();
-        for (key, member) in members.rest {
-            if fields.contains(&key) {
-                known.insert(key, member);
-            } else if self.context.is_checked(member.top.1) {
-                return Err(DataError::unknown_key(key, fields).in_layer(member.top.1));
-            }
-        }
-        Ok(Members { rest: known.into_iter(), current: None })
+        let is_unit = self.is_empty() && context.guesses(Doubt::Unit, self.site);
+        context.note(|findings| findings.units += usize::from(is_unit));
+        is_unit.then_some(Guess::Unit)
     }
 
     fn is_empty(&self) -> bool {
@@ -80,10 +41,8 @@ impl<'a> Layers<'a> {
 
     fn float(&self) -> Option<f64> {
         match self.top.0.as_str() {
-            Some("NaN") => Some(f64::NAN),
-            Some("Infinity") => Some(f64::INFINITY),
-            Some("-Infinity") => Some(f64::NEG_INFINITY),
-            _ => self.top.0.as_f64(),
+            Some(text) => marks::spelt_float(text).or_else(|| marks::marked_float(text)),
+            None => self.top.0.as_f64(),
         }
     }
 
@@ -106,7 +65,7 @@ impl<'a> Layers<'a> {
                     false => Err(DataError::invalid(format!("expected {} items, found {}", list.read, items.len()))),
                 }
             }
-            Value::Object(_) => visitor.visit_map(self.members(|_| false)),
+            Value::Object(_) => visitor.visit_map(self.merge(0)),
         }
     }
 
@@ -125,15 +84,21 @@ impl<'a> Layers<'a> {
     }
 }
 
+enum Guess {
+    Float(f64),
+    Unit,
+}
+
 macro_rules! forward {
     ($target:ident: $($method:ident($($type:ty),*))*) => {$(
         fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value> {
+            self.context.make(type_name::<V::Value>());
             self.$target(visitor)
         }
     )*};
 }
 
-impl<'de> Deserializer<'de> for Layers<'_> {
+impl<'de> Deserializer<'de> for LayeredReader<'_> {
     type Error = DataError;
 
     forward!(integer: deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64());
@@ -142,21 +107,27 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     forward!(visit: deserialize_identifier() deserialize_bytes() deserialize_byte_buf() deserialize_unit());
     forward!(visit: deserialize_seq() deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize));
 
-    /// Serde calls this to buffer tagged, untagged and flattened values, and reads them out of our sight.
+    /// Serde calls this to buffer tagged, untagged and flattened values.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.context.note_buffering();
-        match self.float() {
-            Some(number) if self.top.0.is_string() && self.context.guesses_floats() => visitor.visit_f64(number),
+        match (self.guess(), self.top.0) {
+            (Some(Guess::Float(number)), _) => visitor.visit_f64(number),
+            (Some(Guess::Unit), _) => visitor.visit_unit(),
+            (None, Value::Object(_)) => visitor.visit_map(self.buffered()),
+            // serde_json's own types may hold more digits than an `f64` does.
+            (None, Value::Number(number)) if type_name::<V::Value>().starts_with("serde_json::") => {
+                number.clone().deserialize_any(visitor).map_err(DataError::custom)
+            }
             _ => self.visit(visitor),
         }
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.context.note_buffering();
+        self.context.note(|findings| findings.buffered = true);
         visitor.visit_unit()
     }
 
     fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
         match self.top.0.as_str().and_then(|text| text.parse().ok()).or(self.wide().map(u128::cast_signed)) {
             Some(number) => visitor.visit_i128(number),
             None => self.integer(visitor),
@@ -164,6 +135,7 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     }
 
     fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
         match self.top.0.as_str().and_then(|text| text.parse().ok()).or(self.wide()) {
             Some(number) => visitor.visit_u128(number),
             None => self.integer(visitor),
@@ -171,6 +143,7 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
         match self.float() {
             Some(number) if number.is_finite() && (number as f32).is_infinite() => {
                 Err(DataError::invalid(format!("{number:e} is too large for an f32")))
@@ -181,6 +154,7 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
         match self.float() {
             Some(number) => visitor.visit_f64(number),
             None => self.visit(visitor),
@@ -188,12 +162,18 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self.top.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        self.context.make(type_name::<V::Value>());
+        if self.top.0.is_null() {
+            return visitor.visit_none();
+        }
+        self.context.want(inner_type(type_name::<V::Value>()));
+        visitor.visit_some(self)
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
         if self.top.0.is_object() {
-            self.fields(&[], &visitor)?;
+            self.fields(name, &[], &visitor)?;
         } else if !self.is_empty() {
             return self.visit(visitor);
         }
@@ -201,25 +181,32 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
+        // A derived visitor takes a list of one as well, and then names the type within.
+        if self.context.audits && type_name::<V>().contains("::__Visitor") {
+            return visitor.visit_seq(&mut Items { items: std::slice::from_ref(self.top.0), list: self, read: 0 });
+        }
         visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.context.make(type_name::<V::Value>());
         if !self.top.0.is_object() {
             return self.visit(visitor);
         }
         // Serde presents a struct that has a flattened field as a map.
         let merges = !self.below.is_empty() && (&visitor as &dyn Expected).to_string().starts_with("struct ");
-        visitor.visit_map(self.members(|_| merges))
+        visitor.visit_map(if merges { self.flattened() } else { self.merge(0) })
     }
 
-    fn deserialize_struct<V>(self, _: &'static str, fields: &'static [&'static str], visitor: V) -> Result<V::Value>
+    fn deserialize_struct<V>(self, name: &'static str, fields: &'static [&'static str], visitor: V) -> Result<V::Value>
     where
         V: Visitor<'de>,
     {
+        self.context.make(type_name::<V::Value>());
         // A save holds a unit struct as `[]`, and the type may have gained fields since.
         if self.top.0.is_object() || self.is_empty() {
-            let members = self.fields(fields, &visitor)?;
+            let members = self.fields(name, fields, &visitor)?;
             visitor.visit_map(members)
         } else {
             self.visit(visitor)
@@ -230,10 +217,11 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     where
         V: Visitor<'de>,
     {
+        self.context.make(type_name::<V::Value>());
         match self.top.0 {
             Value::String(name) => visitor.visit_enum(de::value::StrDeserializer::new(name)),
-            Value::Object(top) if top.len() == 1 => {
-                let members = self.members(|lower| lower.keys().eq(top.keys()));
+            Value::Object(top) if variant(top).is_some() => {
+                let members = self.members(|lower| variant(lower) == variant(top));
                 visitor.visit_enum(Variant(members))
             }
             _ => self.visit(visitor),
@@ -241,8 +229,13 @@ impl<'de> Deserializer<'de> for Layers<'_> {
     }
 }
 
+/// The `T` in the name of an `Option<T>`.
+fn inner_type(option: &str) -> &str {
+    option.strip_prefix("core::option::Option<").and_then(|name| name.strip_suffix('>')).unwrap_or("")
+}
+
 struct Items<'a> {
-    list: Layers<'a>,
+    list: LayeredReader<'a>,
     items: &'a [Value],
     read: usize,
 }
@@ -254,18 +247,15 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
         let index = self.read;
         let Some(item) = self.items.get(index) else { return Ok(None) };
         self.read += 1;
-        self.list.only(item).read(seed, || Step::Index(index)).map(Some)
+        let item = self.list.only((item, self.list.top.1), Site { index: Some(index), ..self.list.site });
+        item.read(seed).map(Some).map_err(|error| error.under(PathStep::Index(index)))
     }
 }
 
-struct Members<'a> {
-    rest: std::collections::btree_map::IntoIter<&'a str, Layers<'a>>,
-    current: Option<(&'a str, Layers<'a>)>,
-}
-
 impl<'a> Members<'a> {
-    fn take(&mut self) -> Result<(&'a str, Layers<'a>)> {
-        self.current.take().ok_or_else(|| DataError::invalid("a value was asked for before its key"))
+    fn take(&mut self) -> Result<(&'a str, LayeredReader<'a>)> {
+        let member = self.current.take().ok_or_else(|| DataError::invalid("a value was asked for before its key"))?;
+        Ok((member.site.key, member))
     }
 }
 
@@ -273,15 +263,17 @@ impl<'de> de::MapAccess<'de> for Members<'_> {
     type Error = DataError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        self.current = self.rest.next();
-        let Some((text, member)) = &self.current else { return Ok(None) };
-        let key = seed.deserialize(Key { text, context: member.context });
+        let Some((typed, member)) = self.rest.next() else { return Ok(None) };
+        let member = self.current.insert(member);
+        member.context.want(type_name::<S::Value>());
+        let key =
+            seed.deserialize(KeyReader { text: member.site.key, typed, site: self.site, context: member.context });
         key.map(Some).map_err(|error| error.in_layer(member.top.1))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         let (key, member) = self.take()?;
-        member.read(seed, || Step::Key(key.into()))
+        member.read(seed).map_err(|error| error.under_key(key))
     }
 }
 
@@ -289,7 +281,7 @@ impl<'de> de::MapAccess<'de> for Members<'_> {
 struct Variant<'a>(Members<'a>);
 
 impl<'a> Variant<'a> {
-    fn contents<T>(mut self, read: impl FnOnce(Layers<'a>) -> Result<T>) -> Result<T> {
+    fn contents<T>(mut self, read: impl FnOnce(LayeredReader<'a>) -> Result<T>) -> Result<T> {
         let (name, contents) = self.0.take()?;
         read(contents).map_err(|error| error.under_key(name))
     }
@@ -313,7 +305,7 @@ impl<'de> de::VariantAccess<'de> for Variant<'_> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
-        self.contents(|contents| seed.deserialize(contents))
+        self.contents(|contents| contents.read(seed))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value> {

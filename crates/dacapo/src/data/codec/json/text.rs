@@ -5,7 +5,7 @@ use crate::data::limits::JSON_DEPTH;
 use std::borrow::Cow;
 
 /// Decodes UTF-8, UTF-16 and UTF-32, with or without a byte-order mark, and Windows-1252.
-pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     // JSON starts with an ASCII character, so without a mark the zero bytes tell the encoding.
     let text = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [1..=0x7f, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
@@ -59,49 +59,79 @@ fn windows_1252(bytes: &[u8]) -> Result<String, String> {
     gather(chars, true)
 }
 
-/// Blanks comments, trailing commas and exotic spaces, one space for each character, ends every line
-/// with `\n`, and quotes a bare `NaN` or `Infinity`. Refuses deep nesting, so that readers may recurse.
+/// The bytes that [`make_strict`] must look at. It copies all others.
+const SPECIAL: [bool; 256] = {
+    let (mut special, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        special[byte] =
+            matches!(byte as u8, b'"' | b'[' | b']' | b'{' | b'}' | b'/' | b'N' | b'I' | 0x0b..0x20 | 0x80..);
+        byte += 1;
+    }
+    special
+};
+
+/// Blanks comments, trailing commas and exotic spaces, one space for each character, ends every line with `\n`, and
+/// quotes a bare `NaN` or `Infinity`. Refuses deep nesting, so that readers may recurse.
 pub(super) fn make_strict(text: &str) -> Result<String> {
     let mut rest = text.trim_start_matches('\u{feff}');
-    let mut strict = String::with_capacity(rest.len());
-    let mut depth = 0_usize;
-    // The last character that was not blank, and where it is if it is a comma that follows a value.
-    let (mut last, mut comma) = (',', None);
-    while let Some(c) = rest.chars().next() {
-        let blank = blank_length(rest).ok_or_else(|| syntax("this comment is never closed", &strict))?;
-        if blank > 0 {
-            let (skipped, after) = rest.split_at(blank);
-            let mut chars = skipped.chars().peekable();
-            while let Some(c) = chars.next() {
-                let ends_line = c == '\n' || (c == '\r' && chars.peek() != Some(&'\n'));
-                strict.push(if ends_line { '\n' } else { ' ' });
-            }
-            rest = after;
+    let (mut strict, mut depth) = (String::with_capacity(rest.len()), 0);
+    // How much of `rest` is known to need no change. It is copied in one piece when something does.
+    let mut clean = 0;
+    while let Some(skipped) = rest.as_bytes()[clean..].iter().position(|&byte| SPECIAL[usize::from(byte)]) {
+        clean += skipped;
+        let byte = rest.as_bytes()[clean];
+        if byte == b'"' {
+            clean += string_length(&rest[clean..]);
             continue;
         }
-        match c {
-            '[' | '{' if depth == JSON_DEPTH => return Err(DataError::too_deep(JSON_DEPTH).at(end_of(&strict))),
-            '[' | '{' => depth += 1,
-            ']' | '}' => {
-                depth = depth.saturating_sub(1);
-                if let Some(at) = comma {
-                    strict.replace_range(at..=at, " ");
-                }
-            }
-            _ => {}
-        }
-        comma = (c == ',' && !matches!(last, ',' | '[' | '{' | ':')).then_some(strict.len());
-        last = c;
-        if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word)) {
-            strict.extend(["\"", word, "\""]);
-            rest = &rest[word.len()..];
+        if matches!(byte, b'[' | b'{') && depth < JSON_DEPTH {
+            (depth, clean) = (depth + 1, clean + 1);
             continue;
         }
-        let (token, after) = rest.split_at(if c == '"' { string_length(rest) } else { c.len_utf8() });
-        strict.push_str(token);
-        rest = after;
+        strict.push_str(&rest[..clean]);
+        (rest, clean) = (&rest[clean..], 0);
+        match byte {
+            b'[' | b'{' => return Err(DataError::too_deep(JSON_DEPTH).at(end_of(&strict))),
+            b']' | b'}' => {
+                blank_trailing_comma(&mut strict);
+                (depth, clean) = (depth.saturating_sub(1), 1);
+            }
+            _ => rest = &rest[rewrite_start(rest, &mut strict)?..],
+        }
     }
+    strict.push_str(rest);
     Ok(strict)
+}
+
+/// Blanks a comma at the end of `strict`, if it follows a value.
+fn blank_trailing_comma(strict: &mut String) {
+    if let Some(before) = strict.trim_ascii_end().strip_suffix(',')
+        && !matches!(before.trim_ascii_end().as_bytes().last(), None | Some(b',' | b'[' | b'{' | b':'))
+    {
+        let at = before.len();
+        strict.replace_range(at..=at, " ");
+    }
+}
+
+/// Appends the strict form of the comment, spaces, word or character that `text` starts with, and returns its length.
+fn rewrite_start(text: &str, strict: &mut String) -> Result<usize> {
+    if let Some(word) = ["NaN", "Infinity"].into_iter().find(|word| text.starts_with(word)) {
+        let negative = word == "Infinity" && strict.ends_with('-');
+        strict.insert(strict.len() - usize::from(negative), '"');
+        strict.extend([word, "\""]);
+        return Ok(word.len());
+    }
+    let blank = blank_length(text).ok_or_else(|| syntax("this comment is never closed", strict))?;
+    if blank == 0 {
+        strict.extend(text.chars().next());
+        return Ok(text.ceil_char_boundary(1));
+    }
+    let mut chars = text[..blank].chars().peekable();
+    while let Some(c) = chars.next() {
+        let ends_line = c == '\n' || (c == '\r' && chars.peek() != Some(&'\n'));
+        strict.push(if ends_line { '\n' } else { ' ' });
+    }
+    Ok(blank)
 }
 
 /// The length of the comment or the spaces that `text` starts with; `None` for an endless comment.
@@ -117,7 +147,8 @@ fn blank_length(text: &str) -> Option<usize> {
 }
 
 /// The length of the string that `text` starts with, or of all of it if the string never ends.
-fn string_length(text: &str) -> usize {
+#[inline]
+pub(super) fn string_length(text: &str) -> usize {
     let mut escaped = true;
     let end = text.bytes().position(|byte| {
         let ends = byte == b'"' && !escaped;
