@@ -21,7 +21,8 @@ pub struct Game {
     registry: Registry,
 }
 
-fn rules() -> Schedule {
+/// One turn.
+pub fn rules() -> Schedule {
     let turn = Group::new("turn")
         .with(hero::step)
         .with(hero::handle_items)
@@ -39,7 +40,8 @@ fn rules() -> Schedule {
         .with(map::explore)
 }
 
-fn registry() -> Registry {
+/// The names of the state.
+pub fn registry() -> Registry {
     let mut registry = Registry::new();
     registry
         .component::<Tile>("tile")

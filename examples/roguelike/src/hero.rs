@@ -1,6 +1,7 @@
 //! What the player can do.
 
 use dacapo::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::map::{Dungeon, Ground};
 use crate::parts::*;
@@ -9,7 +10,7 @@ pub const FULL_HEALTH: i32 = 30;
 const PACK_SIZE: usize = 9;
 
 /// One turn's input. Slots of the pack count from 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {
     /// Steps in a direction, or strikes the monster that is there.
     Step(i32, i32),

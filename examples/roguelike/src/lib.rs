@@ -10,7 +10,7 @@ mod monsters;
 mod parts;
 mod screen;
 
-pub use game::Game;
+pub use game::{Game, registry, rules};
 pub use hero::Action;
 pub use map::{Dungeon, Ground};
 pub use parts::{CarriedBy, Explosive, Fuse, Health, Hero, Item, Monster, Phase, Solid, Tile};
