@@ -20,5 +20,5 @@ miniquad=$(grep -o '"manifest_path":"[^"]*miniquad-[^"]*' <<<"$metadata" | cut -
 
 mkdir -p "$out"
 cp "$build/$target/release/arcade.wasm" "${miniquad%Cargo.toml}js/gl.js" \
-    "$root"/web/{index.html,style.css,host.js,page.js,storage.js} "$out"
+    "$root"/web/{index.html,style.css,host.js,keys.js,page.js,relay.js,storage.js} "$out"
 echo "Built $out. Serve it with any web server, such as: python3 -m http.server --bind 127.0.0.1 -d $out"

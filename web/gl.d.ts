@@ -1,5 +1,6 @@
 // The globals of miniquad's gl.js that the page uses.
 
-declare const wasm_memory: { buffer: ArrayBuffer };
-declare const importObject: { env: object };
-declare function load(path: string): void;
+declare let wasm_memory: { buffer: ArrayBuffer };
+declare let wasm_exports: { memory: { buffer: ArrayBuffer }; main(): void; arcade_check_import(game: number): number };
+declare const importObject: { env: { init_webgl(version: number): void } };
+declare function add_missing_functions_stabs(module: WebAssembly.Module): void;

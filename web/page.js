@@ -23,6 +23,23 @@ function element(tag, ...children) {
 }
 
 /**
+ * A heading or a note among a game's keys. A page has no command line, so a flag in it becomes a button.
+ * @param {string} text
+ * @param {Game} game
+ */
+function remark(text, game) {
+  const parts = text.split(/--count (\d+)/).map((part, at) => {
+    if (at % 2 === 0) return part;
+    const button = element("button", `count=${part}`);
+    button.onclick = () => location.assign(`?game=${game.name}&count=${part}`);
+    return button;
+  });
+  const line = element("dt", ...parts);
+  line.className = "remark";
+  return line;
+}
+
+/**
  * @param {Game[]} games
  * @param {string} current
  */
@@ -32,10 +49,9 @@ export function listGames(games, current) {
     link.href = `?game=${game.name}`;
     link.dataset.game = game.name;
     if (game.name === current) link.ariaCurrent = "page";
-    const keys = game.keys.flatMap(([key, action]) => [
-      element("dt", element("kbd", key)),
-      element("dd", action),
-    ]);
+    const keys = game.keys.flatMap(([key, action]) =>
+      key ? [element("dt", element("kbd", key)), element("dd", action)] : [remark(action, game)],
+    );
     part("games").append(element("h2", link), element("p", game.about), element("dl", ...keys));
   }
 }
@@ -63,5 +79,7 @@ export function show(text, kind) {
   line.className = kind;
   output.append(line);
   if (output.childElementCount > LINES_KEPT) output.firstElementChild?.remove();
-  output.scrollTop = output.scrollHeight;
+  // The first line of an error says the most.
+  output.scrollTop = kind === "error" ? line.offsetTop : output.scrollHeight;
+  if (kind === "error") output.scrollIntoView({ block: "nearest" });
 }

@@ -53,7 +53,9 @@ impl Controls {
         } else if [Key::P, Key::Period, Key::Backspace, Key::F9].into_iter().any(|key| keyboard.pressed(key)) {
             self.notify("A shared game cannot be paused, rewound or loaded".to_owned());
         }
-        if !run.session.paused {
+        if run.driver.keeps_time() {
+            run.step(Some(&keyboard))?;
+        } else if !run.session.paused {
             self.clock.advance(seconds, keyboard, |keyboard, _| run.step(Some(&keyboard)))?;
         }
         Ok(())

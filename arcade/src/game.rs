@@ -4,6 +4,7 @@ use crate::common::{Motion, Rng, Transform};
 use crate::{Keyboard, platform};
 use dacapo::data::{Recorder, Replay};
 use dacapo::prelude::*;
+use dacapo_playtest::{Dice, Playtest};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Debug;
@@ -50,6 +51,16 @@ pub trait Game: 'static {
         Self::Input::default()
     }
 
+    /// What a playtest does for a player.
+    fn random_input(_dice: &mut Dice, world: &World, player: usize) -> Self::Input {
+        Self::bot(world, player)
+    }
+
+    /// Gives a playtest the game's checks, goals and places. A panic, an error or a NaN fails it in any case.
+    fn playtest(playtest: Playtest<'_>) -> Playtest<'_> {
+        playtest
+    }
+
     /// The lines to print after a tick that was played by hand.
     fn report(_world: &World) -> Vec<String> {
         Vec::new()
@@ -81,7 +92,8 @@ pub struct Info {
     pub title: &'static str,
     /// One line about it.
     pub about: &'static str,
-    /// Its own keys, each with what it does.
+    /// Its own keys, each with what it does. An entry with no key heads the keys of one of up to four players, or
+    /// is a note if it comes last.
     pub keys: &'static [(&'static str, &'static str)],
     /// What `--count` may be, if it counts anything.
     pub count: Option<Count>,

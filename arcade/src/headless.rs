@@ -12,9 +12,13 @@ pub fn play(run: &mut Run) -> Result<()> {
     if !run.tools.is_empty() {
         return play_in_real_time(run);
     }
-    if run.driver.length().is_none() {
-        let default = run.session.world.tick().saturating_add(DEFAULT_TICKS);
-        run.driver.stop_at(*run.last_tick.get_or_insert(default));
+    give_an_end(run);
+    if run.driver.keeps_time() {
+        while !run.is_over() {
+            run.step(None)?;
+            (0..4).for_each(|_| platform::wait_a_moment());
+        }
+        return run.finish();
     }
     let expected = run.options.ticks.into_iter().chain(run.driver.length()).min().unwrap_or(DEFAULT_TICKS);
     let (progress, start, mut ticks) = (Progress::new(expected), platform::now(), 0);
@@ -36,6 +40,14 @@ pub fn play(run: &mut Run) -> Result<()> {
         run.say(&format!("{ticks} ticks in {seconds:.3} s: {rate:.0} ticks a second, {each:.4} ms a tick"))?;
     }
     run.finish()
+}
+
+/// Sets the last tick of a run that has no end yet.
+pub fn give_an_end(run: &mut Run) {
+    if run.driver.length().is_none() {
+        let default = run.session.world.tick().saturating_add(DEFAULT_TICKS);
+        run.driver.stop_at(*run.last_tick.get_or_insert(default));
+    }
 }
 
 /// For a run that someone watches through a tool. It ends only where it was told to.

@@ -23,6 +23,7 @@ mod controls;
 #[cfg(not(target_arch = "wasm32"))]
 mod diff;
 pub mod draw;
+mod foreign;
 mod game;
 pub mod games;
 mod headless;
@@ -31,7 +32,10 @@ mod inspect;
 mod keyboard;
 #[cfg(not(target_arch = "wasm32"))]
 mod network;
+mod online;
 mod platform;
+#[cfg(not(target_arch = "wasm32"))]
+mod playtest;
 mod replay;
 mod run;
 mod session;
@@ -45,6 +49,7 @@ pub use games::{GAMES, visit_games};
 pub use keyboard::{Key, Keyboard};
 #[cfg(not(target_arch = "wasm32"))]
 pub use network::NetworkOptions;
+pub use online::OnlineOptions;
 pub use run::{Driver, Run, Tool};
 pub use session::{Pace, Session};
 pub use start::main;

@@ -6,13 +6,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, value_parser};
 use dacapo::{Latch, World};
 use dacapo_net::{Error, Peer, Setup, Status, UdpSocket};
-use std::net::SocketAddr;
+use std::net::{Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 
 /// The flags for playing over a network.
 #[derive(Args)]
 #[command(next_help_heading = "Network (duel)")]
-#[group(requires_all = ["bind", "peer", "seat"], conflicts_with_all = ["record", "replay", "inspect"])]
+#[group(requires_all = ["bind", "peer", "seat"], conflicts_with_all = ["record", "replay", "inspect", "playtest"])]
 pub struct NetworkOptions {
     /// Listen on this address and port, such as 192.168.1.5:7000
     #[arg(long, value_name = "ADDR")]
@@ -60,7 +60,9 @@ impl NetworkOptions {
         for address in peers.iter().chain(spectator) {
             let reachable = address.port() != 0 && !address.ip().is_unspecified();
             ensure!(reachable && address != bind, "{address} is not another peer's address");
-            ensure!(address.is_ipv4() == bind.is_ipv4(), "{bind} cannot reach {address}: one is IPv4, and one IPv6");
+            let same_family = address.ip().to_canonical().is_ipv4() == bind.ip().to_canonical().is_ipv4();
+            let dual_stack = bind.ip() == Ipv6Addr::UNSPECIFIED;
+            ensure!(same_family || dual_stack, "{bind} cannot reach {address}: one is IPv4, and one IPv6");
         }
         setup = spectator.iter().copied().fold(setup, Setup::with_spectator).with_delta(TICK);
         if let Some(ticks) = *input_delay {

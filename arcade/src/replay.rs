@@ -1,6 +1,6 @@
 //! `--replay` and `--record`.
 
-use crate::{Driver, Keyboard, Session, platform};
+use crate::{Driver, Keyboard, Session, foreign, platform};
 use anyhow::Result;
 use dacapo::ErrorKind;
 use dacapo::data::{Playback, Recorder};
@@ -20,9 +20,11 @@ pub struct Replaying {
 impl Replaying {
     /// Loads the replay's first state into the session.
     pub fn start(session: &mut Session, path: &Path) -> Result<Self> {
-        let replay = (session.game.open_replay)(path)?;
-        let playback = replay.start(&session.registry, &mut session.world)?;
-        Ok(Self { playback, length: replay.ticks(), reached: session.world.tick(), earlier: BTreeMap::new() })
+        let (playback, length) = foreign::read_own(session, path, "replay", |game, registry, world| {
+            let replay = (game.open_replay)(path)?;
+            Ok((replay.start(registry, world)?, replay.ticks()))
+        })?;
+        Ok(Self { playback, length, reached: session.world.tick(), earlier: BTreeMap::new() })
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{Keyboard, Options, Session, draw, platform};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
-/// Decides what the next tick is: the keys and the bot, a replay, or peers on a network.
+/// Decides what the next tick is: the keys and the bot, a replay, peers on a network, or a relay.
 pub trait Driver {
     /// Plays the next tick, or nothing if it has to wait. `keyboard` is `None` when nobody is at the keys.
     fn step(&mut self, session: &mut Session, keyboard: Option<&Keyboard>) -> Result<()>;
@@ -13,6 +13,16 @@ pub trait Driver {
     /// Whether the player may pause, step, rewind and load.
     fn is_local(&self) -> bool {
         true
+    }
+
+    /// Whether it follows a clock of its own. A step then plays all the ticks that are due, and comes once a frame.
+    fn keeps_time(&self) -> bool {
+        false
+    }
+
+    /// Whether the world's state may yet be corrected, so that the run must not end on it.
+    fn is_guessing(&self) -> bool {
+        false
     }
 
     /// Whether there is nothing left to play.
@@ -31,6 +41,11 @@ pub trait Driver {
     /// What a window shows before the tick number.
     fn status(&self) -> String {
         String::new()
+    }
+
+    /// The replay of the run, if it is the driver that records it.
+    fn replay(&mut self, _session: &mut Session) -> Option<Result<Vec<u8>>> {
+        None
     }
 
     /// Called once at the end, before the last state is written out.
@@ -78,14 +93,16 @@ impl Run {
             Some(path) => Box::new(Replaying::start(&mut session, path)?),
             None => Box::new(Live),
         };
-        let recording = options.record.is_some().then(|| Recording::start(&mut session)).transpose()?;
+        let records = options.record.is_some() && !options.online.is_asked();
+        let recording = records.then(|| Recording::start(&mut session)).transpose()?;
         let last_tick = options.ticks.map(|ticks| session.world.tick().saturating_add(ticks));
         Ok(Self { options, session, driver, tools: Vec::new(), last_tick, recording })
     }
 
     /// Whether it has reached its end.
     pub fn is_over(&self) -> bool {
-        self.last_tick.is_some_and(|last| self.session.world.tick() >= last) || self.driver.is_over(&self.session)
+        self.last_tick.is_some_and(|last| self.session.world.tick() >= last && !self.driver.is_guessing())
+            || self.driver.is_over(&self.session)
     }
 
     /// Plays the next tick, unless the run is over or the driver has to wait.
@@ -123,12 +140,14 @@ impl Run {
 
     /// Writes the files that the options ask for, and the last line.
     pub fn finish(&mut self) -> Result<()> {
+        let replay = self.options.record.as_ref().and_then(|_| self.driver.replay(&mut self.session));
         self.driver.finish(&mut self.session)?;
         let Self { options, session, recording, .. } = self;
         // One file that cannot be written does not cost the others.
         let written = [
             options.save.as_deref().map(|path| session.save(path)),
             options.record.as_deref().zip(recording.as_mut()).map(|(path, recording)| recording.save(session, path)),
+            options.record.as_deref().zip(replay).map(|(path, replay)| platform::write(path, &replay?)),
             options.dump.as_deref().map(|path| dump(session, path)),
             options.png.as_deref().map(|path| platform::write(path, &draw::to_png(session.draw()?)?)),
         ];
@@ -140,7 +159,8 @@ impl Run {
     }
 }
 
-fn start(options: &Options) -> Result<Session> {
+/// The session in the state that the options ask for, unless that is a replay's.
+pub(crate) fn start(options: &Options) -> Result<Session> {
     let setup = options.setup()?;
     if [&options.scene, &options.load, &options.replay].iter().all(|file| file.is_none()) {
         return Session::new(options.game, setup);

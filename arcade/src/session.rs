@@ -1,7 +1,7 @@
 //! One game in play.
 
 use crate::draw::Frame;
-use crate::{Entry, Game, Keyboard, Setup, TICK, platform};
+use crate::{Entry, Game, Keyboard, Setup, TICK, foreign, platform};
 use anyhow::Result;
 use dacapo::{History, Registry, Resource, Schedule, View, World};
 use std::path::Path;
@@ -137,7 +137,7 @@ impl Session {
 
     /// Continues from a save, with no past. If that fails, nothing has changed.
     pub fn load(&mut self, path: &Path) -> Result<()> {
-        platform::load(&self.registry, &mut self.world, path)?;
+        foreign::read_own(self, path, "save", |_, registry, world| platform::load(registry, world, path))?;
         if self.history.is_empty() { Ok(()) } else { self.keep_history() }
     }
 

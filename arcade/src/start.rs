@@ -1,6 +1,6 @@
 //! From the command line to the exit status.
 
-use crate::{Options, Run, headless, platform, window};
+use crate::{Options, Run, cli, headless, platform, window};
 use anyhow::Result;
 use clap::Parser;
 use std::process::ExitCode;
@@ -12,10 +12,10 @@ pub fn main() -> ExitCode {
     if words.get(1).is_some_and(|word| word == "diff") {
         return crate::diff::main(&words[1..]);
     }
-    match Options::try_parse_from(words) {
+    match Options::try_parse_from(&words) {
         Ok(options) => play(options).unwrap_or_else(|error| exit_status(Err(error))),
         Err(usage) if usage.use_stderr() => {
-            platform::print_error(usage.to_string().trim_end());
+            platform::print_error(cli::unreadable_count(&words).unwrap_or_else(|| usage.to_string()).trim_end());
             ExitCode::from(2)
         }
         Err(help) => exit_status(platform::print(help.to_string().trim_end()).map_err(Into::into)),
@@ -26,6 +26,10 @@ fn play(options: Options) -> Result<ExitCode> {
     if let Some(threads) = options.threads {
         platform::use_threads(threads.into())?;
     }
+    #[cfg(not(target_arch = "wasm32"))]
+    if options.playtest {
+        return Ok(exit_status(crate::playtest::play(options)));
+    }
     let mut run = Run::new(options)?;
     #[cfg(not(target_arch = "wasm32"))]
     if let Some(port) = run.options.inspect {
@@ -33,6 +37,12 @@ fn play(options: Options) -> Result<ExitCode> {
     }
     #[cfg(not(target_arch = "wasm32"))]
     crate::NetworkOptions::attach(&mut run)?;
+    crate::OnlineOptions::attach(&mut run)?;
+    // A page hears from a relay only between frames, so there the bot plays on the canvas.
+    if cfg!(target_arch = "wasm32") && run.options.headless && run.driver.keeps_time() {
+        (run.options.headless, run.options.bot) = (false, true);
+        headless::give_an_end(&mut run);
+    }
     if !run.options.headless {
         run = match window::play(run, exit_status) {
             Ok(status) => return Ok(status),

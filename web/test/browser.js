@@ -11,7 +11,7 @@ import { chromium } from "playwright-core";
 /** @typedef {import("playwright-core").Page} Page */
 
 const root = join(import.meta.dirname, "../..");
-const dist = process.env.ARCADE_DIST ?? join(root, "dist");
+export const dist = process.env.ARCADE_DIST ?? join(root, "dist");
 export const binary = process.env.ARCADE_BINARY ?? join(root, "target/release/arcade");
 
 /** @type {Record<string, string>} */
@@ -62,10 +62,12 @@ export function native(...words) {
  * Runs `visit` on a page with empty storage, and fails if the console gets an error.
  * @template T
  * @param {(page: Page) => Promise<T>} visit
+ * @param {RegExp} [expected] The errors that the visit means to cause.
  */
-export async function withPage(visit) {
-  const page = await browser.newPage({ baseURL: `http://127.0.0.1:${port}` });
-  page.setDefaultTimeout(120_000);
+export async function withPage(visit, expected) {
+  const context = await browser.newContext({ baseURL: `http://127.0.0.1:${port}` });
+  context.setDefaultTimeout(120_000);
+  const page = await context.newPage();
   /** @type {string[]} */
   const errors = [];
   page.on("pageerror", (error) => errors.push(String(error)));
@@ -73,8 +75,37 @@ export async function withPage(visit) {
   try {
     return await visit(page);
   } finally {
-    await page.close();
-    assert.deepEqual(errors, []);
+    await context.close();
+    assert.deepEqual(errors.filter((error) => !expected?.test(error)), []);
+  }
+}
+
+/**
+ * Opens a game and waits for its first frames.
+ * @param {Page} page
+ * @param {string} query
+ */
+export async function open(page, query) {
+  await page.goto(`/?${query}`);
+  await page.locator("#games a").first().waitFor();
+  await passFrames(page, 3);
+}
+
+/**
+ * Waits until `read` gives `expected`, and fails with the difference after a minute.
+ * @param {() => Promise<unknown>} read
+ * @param {unknown} expected
+ */
+export async function sees(read, expected) {
+  const deadline = Date.now() + 60_000;
+  for (;;) {
+    const actual = await read();
+    try {
+      return assert.deepEqual(actual, expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, 10));
   }
 }
 

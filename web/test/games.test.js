@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { native, passFrames, picture, press, printed, stop, withPage } from "./browser.js";
+import { native, open, passFrames, picture, press, printed, stop, withPage } from "./browser.js";
 
 const CHECKSUM = /^tick \d+ checksum [0-9a-f]+$/;
 const folder = mkdtempSync(join(tmpdir(), "arcade-"));
@@ -12,17 +12,6 @@ after(async () => {
   await stop();
   rmSync(folder, { recursive: true });
 });
-
-/**
- * Opens a game and waits for its first frames.
- * @param {import("playwright-core").Page} page
- * @param {string} query
- */
-async function open(page, query) {
-  await page.goto(`/?${query}`);
-  await page.locator("#games a").first().waitFor();
-  await passFrames(page, 3);
-}
 
 // The page's own list, so that a new game is tested without being named here.
 const games = await withPage(async (page) => {
@@ -71,7 +60,7 @@ for (const game of games) {
 
       const save = join(folder, `${game}.sav`);
       native(game, ...flags, "--ticks=300", `--save=${save}`);
-      await page.locator("#import").setInputFiles(save);
+      await page.locator("#import:enabled").setInputFiles(save);
       await page.locator("#files a").waitFor();
       await open(page, `game=${game}&headless&ticks=300&load=${game}.sav`);
       assert.equal(await printed(page, CHECKSUM), expected);

@@ -1,9 +1,12 @@
 //! The other side of these calls is `web/host.js`.
 #![expect(unsafe_code, reason = "calls into the browser")]
 
-use anyhow::{Context, Result};
+use crate::{GAMES, Options, Session, Setup};
+use anyhow::{Context, Result, ensure};
+use clap::CommandFactory;
 use dacapo::data::{Recorder, Replay, Scene};
 use dacapo::{Registry, World};
+use dacapo_online::{Link, Token};
 use serde::{Serialize, de::DeserializeOwned};
 use std::ffi::OsString;
 use std::io;
@@ -29,6 +32,14 @@ enum Request {
     PrintError,
     Read,
     Write,
+    Import,
+    /// Closes the connection to a relay, and opens one to the address in `name`, unless that is empty.
+    Connect,
+    Send,
+    Receive,
+    WhyEnded,
+    KeepToken,
+    RecallToken,
 }
 
 fn ask(request: Request, name: &str, body: &[u8]) -> Option<Vec<u8>> {
@@ -40,13 +51,26 @@ fn ask(request: Request, name: &str, body: &[u8]) -> Option<Vec<u8>> {
     Some(answer)
 }
 
-/// Tells the page which games there are, and returns the command line that its address spells.
+/// Tells the page which games and flags there are, and returns the command line that its address spells.
 pub fn start() -> Vec<OsString> {
     std::panic::set_hook(Box::new(|panic| print_error(&panic.to_string())));
-    let games: Vec<_> = crate::GAMES.iter().map(|game| game.info).collect();
-    let answer = ask(Request::Start, "", serde_json::json!(games).to_string().as_bytes());
+    let games: Vec<_> = GAMES.iter().map(|game| game.info).collect();
+    let mut command = Options::command();
+    command.build();
+    let flags: Vec<_> = command.get_arguments().filter_map(|flag| flag.get_long()).collect();
+    let answer = ask(Request::Start, &flags.join(" "), serde_json::json!(games).to_string().as_bytes());
     let words: Vec<String> = serde_json::from_slice(&answer.unwrap_or_default()).unwrap_or_default();
     words.into_iter().map(OsString::from).collect()
+}
+
+/// Whether the file that the page is importing is a save of the game at this place in [`GAMES`]. If not, shows why.
+// SAFETY: nothing else in the module has this name.
+#[unsafe(no_mangle)]
+extern "C" fn arcade_check_import(game: usize) -> bool {
+    let (game, name) = (GAMES[game], ask(Request::Import, "", &[]).unwrap_or_default());
+    let session = Session::empty(game, Setup::at_most(&game.info, u32::MAX));
+    let loaded = session.and_then(|mut session| session.load(Path::new(&*String::from_utf8_lossy(&name))));
+    loaded.inspect_err(|error| print_error(&format!("Not imported: {error:#}"))).is_ok()
 }
 
 /// Shows a line on the page.
@@ -58,6 +82,54 @@ pub fn print(line: &str) -> io::Result<()> {
 /// Shows a line on the page, as an error.
 pub fn print_error(line: &str) {
     ask(Request::PrintError, "", line.as_bytes());
+}
+
+/// Shows a line on the page that is neither a result nor an error.
+pub fn print_note(line: &str) {
+    ask(Request::Print, "", line.as_bytes());
+}
+
+/// The page's one WebSocket, to the relay at this address.
+struct WebSocket(String);
+
+impl Link for WebSocket {
+    fn open(&mut self) {
+        ask(Request::Connect, &self.0, &[]);
+    }
+
+    fn send(&mut self, message: &[u8]) {
+        ask(Request::Send, "", message);
+    }
+
+    fn receive(&mut self) -> Result<Option<Vec<u8>>, String> {
+        match ask(Request::Receive, "", &[]) {
+            None => ask(Request::WhyEnded, "", &[]).map_or(Ok(None), |why| Err(String::from_utf8_lossy(&why).into())),
+            message => Ok(message),
+        }
+    }
+}
+
+impl Drop for WebSocket {
+    fn drop(&mut self) {
+        ask(Request::Connect, "", &[]);
+    }
+}
+
+/// A link to the relay at an address.
+pub fn link(address: &str) -> Result<Box<dyn Link>> {
+    ensure!(!address.is_empty(), "join needs a relay's address, which is HOST:PORT");
+    Ok(Box::new(WebSocket(address.to_owned())))
+}
+
+/// Stores the token of a room's seat, for a reload of this tab.
+pub fn keep_token(place: &str, token: Token) {
+    ask(Request::KeepToken, place, token.to_string().as_bytes());
+    print_note(&format!("you are player {}", token.seat()));
+}
+
+/// The token that this tab had before a reload.
+pub fn recall_token(place: &str) -> Option<Token> {
+    String::from_utf8(ask(Request::RecallToken, place, &[])?).ok()?.parse().ok()
 }
 
 /// Seconds since some fixed moment.
@@ -73,6 +145,11 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 /// Replaces a world's state with that of a save in the browser's storage.
 pub fn load(registry: &Registry, world: &mut World, path: &Path) -> Result<()> {
     registry.load_bytes(world, &read(path)?).with_context(|| path.display().to_string())
+}
+
+/// Whether a second reading would give the same bytes. In a browser it always does.
+pub fn can_read_again(_path: &Path) -> bool {
+    true
 }
 
 /// Reads a scene from the browser's storage.

@@ -30,6 +30,11 @@ pub fn print_error(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+/// Prints a line that is neither a result nor an error, on standard error.
+pub fn print_note(line: &str) {
+    print_error(line);
+}
+
 /// Seconds since some fixed moment.
 pub fn now() -> f64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -39,6 +44,11 @@ pub fn now() -> f64 {
 /// Replaces a world's state with a save's.
 pub fn load(registry: &Registry, world: &mut World, path: &Path) -> Result<()> {
     Ok(registry.load(world, path)?)
+}
+
+/// Whether a second reading would give the same bytes, as one of a pipe would not.
+pub fn can_read_again(path: &Path) -> bool {
+    path.is_file()
 }
 
 /// Reads a scene.
@@ -63,13 +73,15 @@ pub fn save(registry: &Registry, world: &World, path: &Path) -> Result<()> {
 
 /// Writes a whole file.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    Ok(dacapo::data::write_file(path, bytes)?)
 }
 
 /// Refuses a place where no file could be written, so that nobody plays for an hour to learn it.
 pub fn check_destination(path: &Path) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    let read_only = path.metadata().is_ok_and(|old| old.permissions().readonly());
+    ensure!(!read_only, "cannot write {}: it is read-only", path.display());
     ensure!(folder.is_dir(), "cannot write {}: there is no folder {}", path.display(), folder.display());
     Ok(())
 }

@@ -137,7 +137,12 @@ fn bad_files_get_a_message_that_names_them() {
 #[test]
 fn place_that_cannot_take_a_file_is_refused_before_the_first_tick() {
     let folder = Folder::new();
+    folder.write("locked", "");
+    let mut permissions = folder.path("locked").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.path("locked"), permissions).unwrap();
     for flag in ["--save", "--dump", "--record", "--png"] {
+        folder.refuses(&format!("--ticks 99999999999 {flag} locked"), &["locked", "read-only"]);
         folder.refuses(&format!("--ticks 99999999999 {flag} nowhere/a"), &["nowhere/a", "no folder"]);
         folder.refuses(&format!("--ticks 99999999999 {flag} ."), &["is a folder"]);
     }
@@ -148,4 +153,24 @@ fn file_that_cannot_be_written_does_not_cost_the_others() {
     let (folder, too_long) = (Folder::new(), "a".repeat(300));
     folder.refuses(&format!("--save {too_long}.sav --dump a.json --png {too_long}.png"), &["a.sav", "a.png"]);
     folder.ending("--scene a.json");
+}
+
+/// The limit on a file's size kills the process in the middle of its write.
+#[cfg(unix)]
+#[test]
+fn kill_during_a_write_keeps_the_old_file_and_the_next_write_clears_what_is_left() {
+    for flag in ["--save", "--record", "--dump", "--png"] {
+        let folder = Folder::new();
+        folder.write("kept", "old");
+        let script = format!("ulimit -c 0; ulimit -f 1; exec \"$0\" --headless --ticks 1 {flag} kept");
+        let mut shell = std::process::Command::new("sh");
+        let killed = shell.args(["-c", &script, env!("CARGO_BIN_EXE_arcade")]).current_dir(folder.path("")).output();
+        assert_eq!(killed.unwrap().status.code(), None, "{flag}");
+        assert_eq!(folder.read("kept"), b"old", "{flag}");
+
+        let files = || std::fs::read_dir(folder.path("")).unwrap().count();
+        assert_eq!(files(), 2, "{flag}");
+        folder.ending(&format!("--ticks 1 {flag} kept"));
+        assert_eq!(files(), 1, "{flag}");
+    }
 }

@@ -79,6 +79,20 @@ fn two_processes_and_a_spectator_print_the_same_last_checksum() {
 }
 
 #[test]
+fn a_process_on_a_dual_stack_socket_plays_with_one_on_ipv4() {
+    if UdpSocket::bind("[::ffff:127.0.0.1]:0").is_err() {
+        return println!("skipped: no IPv6 here");
+    }
+    let (folder, (_lock, [a, b])) = (Folder::new(), addresses());
+    let children = [
+        format!("--bind [::ffff:127.0.0.1]:{} --peer {b} --player 0", a.port()),
+        format!("--bind {b} --peer {a} --player 1"),
+    ];
+    let [one, other] = children.map(|words| spawn(&folder, &format!("--ticks 10 {words}"))).map(ending);
+    assert!(one.1.starts_with("tick 10 checksum ") && one.1 == other.1, "{one:?} {other:?}");
+}
+
+#[test]
 fn processes_with_different_seeds_are_told_so() {
     let (folder, (_lock, [a, b])) = (Folder::new(), addresses());
     let children = [format!("--bind {a} --peer {b} --player 0"), format!("--bind {b} --peer {a} --player 1 --seed 2")];

@@ -2,6 +2,7 @@
 
 mod art;
 mod bot;
+mod checks;
 #[expect(missing_docs, reason = "each type's line describes its fields")]
 pub mod components;
 pub mod make;
@@ -12,6 +13,7 @@ use crate::common::{Rng, movement};
 use crate::{Count, Game, Info, Key, Keyboard, Setup};
 use components::*;
 use dacapo::prelude::*;
+use dacapo_playtest::{Dice, Playtest};
 
 /// The most rocks that a wave starts with.
 const MOST_ROCKS: u32 = 1_000_000;
@@ -92,6 +94,14 @@ impl Game for Asteroids {
 
     fn bot(world: &World, _: usize) -> Stick {
         bot::play(world)
+    }
+
+    fn random_input(dice: &mut Dice, world: &World, _: usize) -> Stick {
+        checks::stick(dice, world)
+    }
+
+    fn playtest(playtest: Playtest<'_>) -> Playtest<'_> {
+        checks::add(playtest)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Nothing in this folder knows which. A network game is this one with its [`Orders`] sent to the others.
 
 mod bot;
+mod checks;
 mod rules;
 mod view;
 
@@ -13,6 +14,7 @@ use crate::draw::SCREEN;
 use crate::games::tanks::{Left, Right, Track};
 use crate::{Count, Game, Info, Key, Keyboard, Setup};
 use dacapo::prelude::*;
+use dacapo_playtest::{Dice, Playtest};
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
@@ -49,12 +51,27 @@ impl Game for Duel {
         title: "Duel",
         about: "Two to four tanks, on one keyboard or over the network",
         keys: &[
-            ("Q/A E/D", "tracks"),
+            ("", "Red"),
+            ("Q/A", "left track"),
+            ("E/D", "right track"),
             ("W/S", "turret"),
             ("X", "fire"),
-            ("UJ OL IK M", "blue"),
-            ("RF YH TG V", "green"),
-            ("74 96 85 0", "gold"),
+            ("", "Blue"),
+            ("U/J", "left track"),
+            ("O/L", "right track"),
+            ("I/K", "turret"),
+            ("M", "fire"),
+            ("", "Green"),
+            ("R/F", "left track"),
+            ("Y/H", "right track"),
+            ("T/G", "turret"),
+            ("V", "fire"),
+            ("", "Gold"),
+            ("7/4", "left track"),
+            ("9/6", "right track"),
+            ("8/5", "turret"),
+            ("0", "fire"),
+            ("", "Four players: --count 4 (Gold: keypad)"),
         ],
         count: Some(Count { least: 2, default: 2, most: 4 }),
         turn_based: false,
@@ -116,6 +133,14 @@ impl Game for Duel {
 
     fn bot(world: &World, player: usize) -> Orders {
         bot::orders(world, player).unwrap_or_default()
+    }
+
+    fn random_input(dice: &mut Dice, world: &World, player: usize) -> Orders {
+        checks::orders(dice, world, player)
+    }
+
+    fn playtest(playtest: Playtest<'_>) -> Playtest<'_> {
+        checks::add(playtest)
     }
 }
 

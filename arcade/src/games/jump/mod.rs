@@ -1,5 +1,6 @@
 //! Jump: what an entity does follows from the components that it has now.
 
+mod checks;
 mod rules;
 mod view;
 
@@ -8,6 +9,7 @@ pub use rules::{Body, Camera, GROUND, Pad, Player, Stance};
 use crate::common::{Rng, Transform};
 use crate::{Game, Info, Key, Keyboard, Setup};
 use dacapo::prelude::*;
+use dacapo_playtest::{Dice, Playtest};
 use glam::vec2;
 
 /// The game.
@@ -85,6 +87,14 @@ impl Game for Jump {
             y: -i8::from(moment % 100 < 10),
             switch: matches!(moment, 380 | 440),
         }
+    }
+
+    fn random_input(dice: &mut Dice, _: &World, _: usize) -> Pad {
+        checks::pad(dice)
+    }
+
+    fn playtest(playtest: Playtest<'_>) -> Playtest<'_> {
+        checks::add(playtest)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Swarm: a million dots drawn to moving attractors, on the vector and threaded paths.
 
+mod checks;
 mod rules;
 mod view;
 
@@ -8,6 +9,7 @@ pub use rules::{Attractors, Life, Population};
 use crate::common::{Rng, movement};
 use crate::{Count, Game, Info, Setup};
 use dacapo::prelude::*;
+use dacapo_playtest::Playtest;
 
 /// The game.
 pub struct Swarm;
@@ -50,5 +52,9 @@ impl Game for Swarm {
 
     fn view() -> View<'static> {
         View::new().with(view::dots).with(view::attractors).with(view::pace)
+    }
+
+    fn playtest(playtest: Playtest<'_>) -> Playtest<'_> {
+        checks::add(playtest)
     }
 }

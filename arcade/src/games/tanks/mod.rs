@@ -1,5 +1,6 @@
 //! Tiny Tanks: tanks drive down a field, turning their turrets and firing.
 
+mod checks;
 mod rules;
 mod view;
 
@@ -9,6 +10,7 @@ use crate::common::{Motion, Rng, Transform, movement};
 use crate::draw::SCREEN;
 use crate::{Count, Game, Info, Setup};
 use dacapo::prelude::*;
+use dacapo_playtest::Playtest;
 use glam::vec2;
 
 /// The game.
@@ -65,6 +67,10 @@ impl Game for Tanks {
             }
         }
         lines
+    }
+
+    fn playtest(playtest: Playtest<'_>) -> Playtest<'_> {
+        checks::add(playtest)
     }
 }
 
