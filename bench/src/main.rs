@@ -8,6 +8,15 @@ use std::process::ExitCode;
 static ALLOCATOR: harness::CountingAllocator = harness::CountingAllocator;
 
 fn main() -> ExitCode {
-    let entries: Vec<_> = [ours::roster()].into_iter().chain(peers::rosters::<ours::OurHashing>()).flatten().collect();
-    harness::main(&entries, &ours::growth_checks())
+    let mut rosters = vec![ours::roster()];
+    #[cfg(feature = "colony")]
+    rosters.push(ours::port_roster());
+    rosters.extend(peers::rosters());
+    #[cfg(feature = "spatial")]
+    rosters.extend(spatial_peers::rosters());
+    if cfg!(feature = "data") {
+        rosters.push(peers::checksums::<ours::OurHashing>());
+    }
+    let checks = if cfg!(feature = "growth") { ours::growth_checks() } else { Vec::new() };
+    harness::main(&Vec::from_iter(rosters.into_iter().flatten()), &checks)
 }

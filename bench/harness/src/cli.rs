@@ -6,19 +6,22 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use crate::figures::is_peer;
+use crate::measure::Pace;
 use crate::table::{self, Table};
-use crate::{Entry, Figures, Growth, Unit, WORKLOADS, Workload, growth, measure};
+use crate::{Entry, Figures, Growth, Unit, WORKLOADS, Workload, growth, measure, threads};
 
 const USAGE: &str = "\
 usage: dacapo-bench [OPTION…] [WORKLOAD…]
 
-Measures the named workloads, or all of them. A prefix such as `iter` names each that starts with it.
+Measures the named workloads, or all of them. A word such as `iter` that is not a whole name stands for each
+that starts with it.
 
   --tsv              print `workload <tab> contestant <tab> figure` lines, in nanoseconds or bytes
   --methods          print every method that a contestant entered with, and not only its fastest
   --growth           measure how dacapo's costs grow, instead of the workloads
   --smoke            run everything small and compare the results; measure nothing
-  --rounds N         run N rounds and nothing else, for a profiler
+  --rounds N         for a profiler: warm each entry up on one thread, run N rounds in `profiled_round`, and name it
+  --list             print the names of the timed workloads that have entries
   --only CONTESTANT  leave out the others; may be given more than once
   --seconds S        how long to sample each workload (default 2)
 ";
@@ -32,6 +35,7 @@ enum Mode {
     Growth,
     Smoke,
     Rounds(u32),
+    List,
     Help,
 }
 
@@ -69,6 +73,7 @@ impl Options {
                 Long("growth") => options.mode = Mode::Growth,
                 Long("smoke") => options.mode = Mode::Smoke,
                 Long("rounds") => options.mode = Mode::Rounds(parser.value()?.parse()?),
+                Long("list") => options.mode = Mode::List,
                 Long("only") => options.contestants.push(parser.value()?.string()?),
                 Long("seconds") => {
                     let seconds = Duration::try_from_secs_f64(parser.value()?.parse()?);
@@ -84,10 +89,12 @@ impl Options {
 
     fn run(&self, entries: &[Entry], checks: &[Growth]) -> Result<(), Box<dyn Error>> {
         measure::settle_allocator();
+        threads::confine_to_one()?;
         if let Some(unknown) =
             self.contestants.iter().find(|name| entries.iter().all(|entry| entry.contestant != *name))
         {
             let mut known: Vec<_> = entries.iter().map(|entry| entry.contestant).collect();
+            known.sort_unstable();
             known.dedup();
             return Err(format!("no contestant is called `{unknown}`; there are {}", known.join(", ")).into());
         }
@@ -103,7 +110,7 @@ impl Options {
                 let small = |size: usize| (size / 100).clamp(size.min(20), 2_000);
                 for workload in workloads()? {
                     let entries = self.entries_for(workload, entries);
-                    cross_check(workload, &entries, small(workload.size))?;
+                    threads::as_allowed(workload, || cross_check(workload, &entries, small(workload.size)))?;
                     writeln!(out, "{}: {} entries agree", workload.name, entries.len())?;
                 }
                 for mut trial in checks.iter().flat_map(|check| check.trials(small)) {
@@ -113,7 +120,17 @@ impl Options {
             Mode::Rounds(rounds) => {
                 for workload in workloads()? {
                     for entry in self.entries_for(workload, entries) {
-                        (entry.build)(workload.size).time(rounds);
+                        let mut trial = (entry.build)(workload.size);
+                        trial.time(Pace::of(workload).first_rounds);
+                        trial.profile(rounds);
+                        writeln!(out, "{}\t{}\t{}", workload.name, entry.contestant, entry.method)?;
+                    }
+                }
+            }
+            Mode::List => {
+                for workload in workloads()? {
+                    if workload.unit == Unit::Nanoseconds && !self.entries_for(workload, entries).is_empty() {
+                        writeln!(out, "{}", workload.name)?;
                     }
                 }
             }
@@ -133,9 +150,12 @@ impl Options {
             let entries = self.entries_for(workload, entries);
             // A memory figure needs one round, and a small world shows as well that it is right.
             let checked = if workload.unit == Unit::Nanoseconds { workload.size } else { workload.size / 100 };
-            cross_check(workload, &entries, checked)?;
-            let trials = entries.iter().map(|entry| (entry.build)(workload.size));
-            for (entry, figure) in entries.iter().zip(measure::figures(trials, workload.unit, self.budget)) {
+            let figures = threads::as_allowed(workload, || {
+                cross_check(workload, &entries, checked)?;
+                let trials = entries.iter().map(|entry| (entry.build)(workload.size));
+                Ok::<_, String>(measure::figures(trials, workload.unit, Pace::of(workload), self.budget))
+            })?;
+            for (entry, figure) in entries.iter().zip(figures) {
                 best.note(workload.name, entry.contestant, figure);
                 let names = [workload.name, entry.contestant, entry.method].map(String::from);
                 methods.push(names.into_iter().chain([table::quantity(figure, workload.unit)]));
@@ -144,8 +164,11 @@ impl Options {
         show_progress("");
         Ok(match self.mode {
             Mode::Tsv => best.to_string(),
-            Mode::Methods => methods.to_string(),
-            _ => format!("{}\nLead: the best peer's figure ÷ dacapo's.\n", Table::of_figures(&best)),
+            Mode::Methods => format!("{methods}\n{}\n", threads::statement(workloads)),
+            _ => {
+                let (table, threads) = (Table::of_figures(&best), threads::statement(workloads));
+                format!("{table}\nLead: the best peer's figure ÷ dacapo's.\n{threads}\n")
+            }
         })
     }
 
@@ -155,8 +178,10 @@ impl Options {
         if let Some(unknown) = self.prefixes.iter().find(|prefix| !names.iter().any(|name| name.starts_with(*prefix))) {
             return Err(format!("nothing is called `{unknown}`; there are {}", names.join(", ")));
         }
+        let stands_for =
+            |word: &str, name: &str| if names.contains(&word) { name == word } else { name.starts_with(word) };
         let named =
-            |item: &&T| self.prefixes.is_empty() || self.prefixes.iter().any(|prefix| name(item).starts_with(prefix));
+            |item: &&T| self.prefixes.is_empty() || self.prefixes.iter().any(|word| stands_for(word, name(item)));
         Ok(all.iter().filter(named).collect())
     }
 
@@ -167,13 +192,12 @@ impl Options {
         let entered = |entry: &&Entry| {
             entry.job == workload.job || (workload.peers_of == Some(entry.job) && is_peer(entry.contestant))
         };
-        let measurable = |entry: &&Entry| entry.counted || workload.unit == Unit::Nanoseconds;
-        entries.iter().filter(invited).filter(entered).filter(measurable).copied().collect()
+        entries.iter().filter(invited).filter(entered).copied().collect()
     }
 }
 
 fn cross_check(workload: &Workload, entries: &[Entry], size: usize) -> Result<(), String> {
-    measure::cross_check(entries, size).map_err(|error| format!("{}: {error}", workload.name))
+    measure::cross_check(entries, size, Pace::of(workload)).map_err(|error| format!("{}: {error}", workload.name))
 }
 
 fn show_progress(line: &str) {

@@ -1,7 +1,8 @@
-//! The checksum workloads, written once for any world that has a checksum.
+//! The checksum workloads, written once for any world that has a checksum, and the text of the scenes.
 
 use std::collections::HashSet;
 
+use crate::model::{self, MATRIX, ROTATION, VELOCITY};
 use crate::{Job, Roster, Trial};
 
 /// A world of bodies that can be hashed.
@@ -37,4 +38,18 @@ fn summing<C: Checksummed>(size: usize, change: impl Fn(&mut C) + 'static) -> Tr
         |(world, sums)| sums.push(world.checksum()),
         |(world, sums)| world.digest() ^ HashSet::<&u64>::from_iter(sums.iter()).len() as u64,
     )
+}
+
+/// A body's components, as a scene has them.
+pub fn components(number: usize) -> String {
+    let (t, p, r, v) =
+        (MATRIX.to_cols_array(), model::position(number).to_array(), ROTATION.to_array(), VELOCITY.to_array());
+    format!(r#""components": {{ "transform": {t:?}, "position": {p:?}, "rotation": {r:?}, "velocity": {v:?} }}"#)
+}
+
+/// A scene of `size` named bodies, under a chain of `levels` parents.
+pub fn scene(size: usize, levels: usize) -> String {
+    let bodies = Vec::from_iter((0..size).map(|at| format!(r#"{{ "name": "body{at}", {} }}"#, components(at))));
+    let (open, close) = (r#"{ "children": ["#.repeat(levels), "] }".repeat(levels));
+    format!(r#"{{ "version": 1, "entities": [{open}{}{close}] }}"#, bodies.join(",\n"))
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::measure::Pace;
 use crate::table::{self, Table};
 use crate::{Build, Trial, Unit, measure};
 
@@ -51,7 +52,7 @@ impl Growth {
 pub(crate) fn table(checks: &[&Growth], budget: Duration) -> Table {
     let mut table = Table::new(["Check", "From, to", "Before", "After", "Ratio", "Limit"], 2);
     for check in checks {
-        let figures = measure::figures(check.trials(|size| size), check.unit, budget);
+        let figures = measure::figures(check.trials(|size| size), check.unit, Pace::USUAL, budget);
         let ratio = figures[1] / figures[0];
         table.push([
             format!("`{}`", check.name),

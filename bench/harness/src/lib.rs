@@ -5,15 +5,21 @@
 //! same result, and times them in turn.
 
 mod cli;
+pub mod colony;
 pub mod data;
 mod figures;
+pub mod game;
+pub mod graph;
 mod growth;
 mod measure;
 mod memory;
 pub mod model;
+pub mod mods;
 pub mod rewind;
+pub mod spatial;
 pub mod swarm;
 pub mod table;
+mod threads;
 mod trial;
 mod workload;
 

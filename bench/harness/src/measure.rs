@@ -3,21 +3,37 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use crate::{Entry, Trial, Unit, memory};
+use crate::{Entry, Trial, Unit, Workload, memory};
 
-/// Rounds before results are compared: enough to fill a history and wrap it.
-const CHECK_ROUNDS: u32 = 11;
 /// A sample is this long at least, so that the clock's own cost vanishes, and no longer than it
 /// must be, so that few samples are interrupted.
 const SAMPLE: Duration = Duration::from_micros(200);
 const MOST_ROUNDS_A_SAMPLE: u32 = 2_000;
-const FEWEST_SAMPLES: usize = 15;
+
+/// How many rounds trials get.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    /// Rounds before results are compared, and before the first sample.
+    pub(crate) first_rounds: u32,
+    /// Whether a round that is not counted comes before each sample.
+    warm_up: bool,
+    fewest_samples: usize,
+}
+
+impl Pace {
+    /// Its first rounds fill a history and wrap it.
+    pub(crate) const USUAL: Self = Self { first_rounds: 11, warm_up: true, fewest_samples: 15 };
+
+    pub(crate) fn of(workload: &Workload) -> Self {
+        if workload.long_rounds { Self { first_rounds: 2, warm_up: false, fewest_samples: 7 } } else { Self::USUAL }
+    }
+}
 
 /// Runs every entry for the same number of rounds, and refuses results that differ.
-pub(crate) fn cross_check(entries: &[Entry], size: usize) -> Result<(), String> {
+pub(crate) fn cross_check(entries: &[Entry], size: usize, pace: Pace) -> Result<(), String> {
     let mut results = entries.iter().map(|entry| {
         let mut trial = (entry.build)(size);
-        trial.time(CHECK_ROUNDS);
+        trial.time(pace.first_rounds);
         (entry, trial.into_digest())
     });
     let Some((first, expected)) = results.next() else {
@@ -33,30 +49,30 @@ pub(crate) fn cross_check(entries: &[Entry], size: usize) -> Result<(), String> 
 }
 
 /// One figure for each trial.
-pub(crate) fn figures(trials: impl Iterator<Item = Trial>, unit: Unit, budget: Duration) -> Vec<f64> {
+pub(crate) fn figures(trials: impl Iterator<Item = Trial>, unit: Unit, pace: Pace, budget: Duration) -> Vec<f64> {
     let count = |mut trial: Trial| {
         trial.prepare();
         memory::count(|| trial.run())
     };
     match unit {
-        Unit::Nanoseconds => median_times(trials.collect(), budget),
+        Unit::Nanoseconds => median_times(trials.collect(), pace, budget),
         Unit::Bytes => trials.map(|trial| count(trial).held as f64).collect(),
         Unit::PeakBytes => trials.map(|trial| count(trial).peak as f64).collect(),
     }
 }
 
 /// Samples the trials in turn until the budget is spent, so that all of them meet the same noise.
-fn median_times(trials: Vec<Trial>, budget: Duration) -> Vec<f64> {
-    let mut samplers: Vec<Sampler> = trials.into_iter().map(Sampler::new).collect();
+fn median_times(trials: Vec<Trial>, pace: Pace, budget: Duration) -> Vec<f64> {
+    let mut samplers: Vec<Sampler> = trials.into_iter().map(|trial| Sampler::new(trial, pace)).collect();
     let mut order = fastrand::Rng::with_seed(0);
     let mut turns: Vec<usize> = (0..samplers.len()).collect();
     let start = Instant::now();
     let mut taken = 0;
-    while taken < FEWEST_SAMPLES || start.elapsed() < budget {
+    while taken < pace.fewest_samples || start.elapsed() < budget {
         // Nobody always follows the same neighbour, whose threads may still be winding down.
         order.shuffle(&mut turns);
         for &turn in &turns {
-            samplers[turn].sample();
+            samplers[turn].sample(pace);
         }
         taken += 1;
     }
@@ -70,8 +86,8 @@ struct Sampler {
 }
 
 impl Sampler {
-    fn new(mut trial: Trial) -> Self {
-        trial.time(CHECK_ROUNDS);
+    fn new(mut trial: Trial, pace: Pace) -> Self {
+        trial.time(pace.first_rounds);
         // Preparation counts here, or a quick round after a slow preparation would take all day.
         let round = (0..3)
             .map(|_| {
@@ -84,9 +100,9 @@ impl Sampler {
         Self { trial, rounds, samples: Vec::new() }
     }
 
-    fn sample(&mut self) {
+    fn sample(&mut self, pace: Pace) {
         // The others have had the caches since this trial's last turn.
-        self.trial.time(1);
+        self.trial.time(pace.warm_up.into());
         let time = self.trial.time(self.rounds);
         self.samples.push(time.as_nanos() as f64 / f64::from(self.rounds));
     }
@@ -112,7 +128,7 @@ mod tests {
         let mut roster = Roster::new("counter");
         roster.enter(Job::Iter, "first", builds[0]);
         roster.enter(Job::Iter, "second", builds[1]);
-        cross_check(&Vec::from_iter(roster), 1)
+        cross_check(&Vec::from_iter(roster), 1, Pace::USUAL)
     }
 
     #[test]

@@ -27,6 +27,9 @@ macro_rules! components {
             Spot($crate::model::Vec2),
             Speed($crate::model::Vec2),
             Life(u32),
+            Number(u32),
+            Armor(f32),
+            Shield(f32),
         }
 
         pub type Body = (Transform, Position, Rotation, Velocity);
@@ -109,13 +112,20 @@ pub fn position(number: usize) -> Vec3 {
 
 /// An amount and a gain for the scalar workload.
 pub fn scalars(number: usize) -> (f32, f32) {
-    (number as f32, (number % 16) as f32 / 8.0)
+    ((number % 64) as f32, (number % 16) as f32 / 8.0)
 }
 
-/// The scalar workload's rule.
+/// The scalar workload's rule. Its arithmetic is exact and undoes itself, so a contestant meets the same values however
+/// many rounds it runs.
 #[inline]
 pub fn blend(amount: f32, gain: f32) -> f32 {
-    (amount * 0.99 + gain).min(100.0)
+    (gain * 0.5 - amount).min(100.0)
+}
+
+/// The fragmented workload's rule, which undoes itself too.
+#[inline]
+pub fn flip(amount: &mut f32) {
+    *amount = 3.0 - *amount;
 }
 
 /// Changes every component of a body.

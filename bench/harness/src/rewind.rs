@@ -1,8 +1,8 @@
 //! The rewinding workloads, written once for any world that can be recorded.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use crate::model::Picker;
+use crate::model::{Digest, Picker};
 use crate::{Job, Roster, Trial};
 
 /// How many ticks a history can go back.
@@ -37,11 +37,10 @@ pub trait Recorder: 'static {
     fn digest(&mut self) -> u64;
 }
 
-/// Enters `R` for every job that records bodies.
+/// Enters `R` for the jobs that record changes to a table of bodies.
 pub fn enter<R: Recorder>(roster: &mut Roster, method: &'static str) {
     enter_writes::<R>(roster, method);
     roster.enter(Job::SnapshotChurn, method, churn::<R>);
-    roster.enter(Job::SnapshotIdle, method, idle::<R>);
 }
 
 /// Enters `R` for the jobs that only write to the bodies.
@@ -52,9 +51,40 @@ pub fn enter_writes<R: Recorder>(roster: &mut Roster, method: &'static str) {
     roster.enter(Job::Rollback, method, rollback::<R>);
 }
 
-/// Records `size` bodies that do not change.
-pub fn idle<R: Recorder>(size: usize) -> Trial {
-    recording(size, |world: &mut R| world.tick(Change::Nothing))
+/// Records bodies that do not change.
+pub fn idle<R: Recorder>(world: R) -> Trial {
+    Trial::prepared(world, |world| world.tick(Change::Nothing), R::record, present_and_past)
+}
+
+/// How many of each item a body carries.
+pub type Inventory = BTreeMap<u32, u32>;
+
+/// A [`Recorder`] whose bodies can carry inventories. Its digest covers them.
+pub trait Stocked: Recorder {
+    /// `size` bodies, each with its [`inventory`].
+    fn stocked(size: usize) -> Self;
+    /// The inventory of a body.
+    fn inventory_mut(&mut self, number: usize) -> &mut Inventory;
+}
+
+/// What a body carries at first: one to four kinds of item.
+pub fn inventory(number: usize) -> Inventory {
+    (0..=number as u32 % 4).map(|item| (item, number as u32)).collect()
+}
+
+/// The hash of an inventory.
+pub fn digest_inventory(inventory: &Inventory) -> Digest {
+    Digest::of((inventory.len() as f32, inventory[&0] as f32))
+}
+
+/// Records `size` bodies after a random fiftieth have gained an item.
+pub fn heap<R: Stocked>(size: usize) -> Trial {
+    let mut picker = Picker::new((0..size).collect());
+    let gain = move |world: &mut R| {
+        picker.pick(size / 50).for_each(|pick| *world.inventory_mut(pick).entry(0).or_default() += 1);
+        world.tick(Change::Nothing);
+    };
+    Trial::prepared(R::stocked(size), gain, R::record, present_and_past)
 }
 
 fn scattered<R: Recorder>(size: usize) -> Trial {
@@ -104,25 +134,29 @@ pub fn cell_written(tick: u32, size: usize) -> usize {
 }
 
 /// The last few copies of something, for contestants that have no history of their own.
-pub struct Ring<T>(VecDeque<T>);
+pub struct Ring<T> {
+    copies: VecDeque<T>,
+    /// Those of a future that was taken back.
+    spares: Vec<T>,
+}
 
 impl<T> Default for Ring<T> {
     fn default() -> Self {
-        Self(VecDeque::new())
+        Self { copies: VecDeque::new(), spares: Vec::new() }
     }
 }
 
 impl<T> Ring<T> {
-    /// Adds a copy. `copy` is given the one that this pushes out, to reuse or drop.
+    /// Adds a copy. `copy` is given one that is no longer needed, to reuse or drop.
     pub fn record(&mut self, copy: impl FnOnce(Option<T>) -> T) {
-        let oldest = if self.0.len() > DEPTH { self.0.pop_front() } else { None };
-        self.0.push_back(copy(oldest));
+        let oldest = if self.copies.len() > DEPTH { self.copies.pop_front() } else { self.spares.pop() };
+        self.copies.push_back(copy(oldest));
     }
 
-    /// Drops the newest `ticks` copies, and returns the one before them.
+    /// Forgets the newest `ticks` copies, and returns the one before them.
     pub fn go_back(&mut self, ticks: usize) -> &T {
-        self.0.truncate(self.0.len() - ticks);
-        self.0.back().expect("the ring should reach that far back")
+        self.spares.extend(self.copies.drain(self.copies.len() - ticks..));
+        self.copies.back().expect("the ring should reach that far back")
     }
 }
 

@@ -15,31 +15,23 @@ pub struct Entry {
     pub(crate) contestant: &'static str,
     pub(crate) method: &'static str,
     pub(crate) build: Build,
-    /// Whether its memory comes from Rust's allocator, and so can be counted.
-    pub(crate) counted: bool,
 }
 
 /// The entries of one contestant.
 pub struct Roster {
     contestant: &'static str,
-    counted: bool,
     entries: Vec<Entry>,
 }
 
 impl Roster {
     /// A contestant that has entered for nothing yet.
     pub fn new(contestant: &'static str) -> Self {
-        Self { contestant, counted: true, entries: Vec::new() }
-    }
-
-    /// A contestant that allocates in C, where the benchmark cannot count it. It stays out of the rows for memory.
-    pub fn foreign(contestant: &'static str) -> Self {
-        Self { counted: false, ..Self::new(contestant) }
+        Self { contestant, entries: Vec::new() }
     }
 
     /// Enters for a job. Where a contestant enters with several methods, the fastest one counts.
     pub fn enter(&mut self, job: Job, method: &'static str, build: Build) {
-        self.entries.push(Entry { job, contestant: self.contestant, method, build, counted: self.counted });
+        self.entries.push(Entry { job, contestant: self.contestant, method, build });
     }
 }
 
@@ -94,18 +86,29 @@ impl Trial {
         state: S,
         there: impl Fn(&mut S) + Copy + 'static,
         back: impl Fn(&mut S) + Copy + 'static,
-        mut digest: impl FnMut(&mut S) -> u64 + 'static,
+        digest: impl FnMut(&mut S) -> u64 + 'static,
     ) -> Self {
-        let run = move |state: &mut S| {
-            there(state);
-            back(black_box(state));
-        };
-        Self::new(state, run, move |state| {
-            there(state);
-            let halfway = digest(state);
-            back(state);
-            halfway.rotate_left(1) ^ digest(state)
-        })
+        Self::new(state, round_trip(there, back), digest_both_ends(there, back, digest))
+    }
+
+    /// [`there_and_back`](Self::there_and_back), with a `prepare` before each round that is not measured.
+    pub fn prepared_there_and_back<S: 'static>(
+        state: S,
+        prepare: impl FnMut(&mut S) + 'static,
+        there: impl Fn(&mut S) + Copy + 'static,
+        back: impl Fn(&mut S) + Copy + 'static,
+        digest: impl FnMut(&mut S) -> u64 + 'static,
+    ) -> Self {
+        Self::prepared(state, prepare, round_trip(there, back), digest_both_ends(there, back, digest))
+    }
+
+    /// Runs some rounds with no clock, for a profiler that looks only inside `profiled_round`.
+    pub(crate) fn profile(&mut self, rounds: u32) {
+        for _ in 0..rounds {
+            self.prepare();
+            profiled_round(&mut *self.0);
+        }
+        profile_ends();
     }
 
     /// Runs some rounds, and returns the time that their measured parts took.
@@ -137,8 +140,40 @@ impl Trial {
     }
 }
 
-/// Never inlined, so that a profiler can be told to look only inside it.
+fn round_trip<S>(there: impl Fn(&mut S), back: impl Fn(&mut S)) -> impl Fn(&mut S) {
+    move |state| {
+        there(state);
+        back(black_box(state));
+    }
+}
+
+fn digest_both_ends<S>(
+    there: impl Fn(&mut S),
+    back: impl Fn(&mut S),
+    mut digest: impl FnMut(&mut S) -> u64,
+) -> impl FnMut(&mut S) -> u64 {
+    move |state| {
+        there(state);
+        let halfway = digest(state);
+        back(state);
+        halfway.rotate_left(1) ^ digest(state)
+    }
+}
+
+// `instructions.sh` names the next two functions. Their `black_box`es keep them from becoming a jump, from being
+// merged with others, and from being dropped.
+
 #[inline(never)]
+fn profiled_round(trial: &mut dyn Rounds) {
+    trial.run();
+    black_box("profiled_round");
+}
+
+#[inline(never)]
+fn profile_ends() {
+    black_box("profile_ends");
+}
+
 fn measured_rounds(trial: &mut dyn Rounds, rounds: u32) -> Duration {
     let start = Instant::now();
     for _ in 0..rounds {

@@ -2,6 +2,7 @@
 //! plain which those are, it enters with several, and the fastest counts.
 
 mod bevy;
+mod copy;
 #[cfg(feature = "flecs")]
 mod flecs;
 mod hecs;
@@ -16,14 +17,20 @@ pub trait Hashing: Default + 'static {
     fn hash<T: serde::Serialize>(&mut self, seed: u64, values: &[T]) -> u64;
 }
 
-/// Every peer's entries, and those of plain arrays.
-pub fn rosters<H: Hashing>() -> Vec<Roster> {
+/// The entries that need dacapo's hash function.
+pub fn checksums<H: Hashing>() -> Roster {
+    hecs::checksums::<H>()
+}
+
+/// Every other entry of the peers, and those of plain arrays.
+pub fn rosters() -> Vec<Roster> {
     vec![
         bevy::roster(),
-        hecs::roster::<H>(),
+        hecs::roster(),
         shipyard::roster(),
         #[cfg(feature = "flecs")]
         flecs::roster(),
+        copy::roster(),
         plain::cloned_vec(),
         plain::roster(),
     ]

@@ -108,7 +108,7 @@ fn fragmented(size: usize) -> Trial {
     let units = vec![(); size * model::KINDS];
     Trial::new(
         vec![1.0_f32; units.len()],
-        move |amounts| zip(amounts, &units, |amount, ()| *amount *= 2.0),
+        move |amounts| zip(amounts, &units, |amount, ()| model::flip(amount)),
         |amounts| model::digest(amounts.iter().copied()),
     )
 }

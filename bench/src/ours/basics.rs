@@ -9,9 +9,6 @@ use super::*;
 #[component(sparse)]
 struct SparseExtra(f32);
 
-#[derive(Component, Clone)]
-pub struct Kind<const N: usize>;
-
 #[derive(Resource, Clone)]
 struct Attractors(swarm::Attractors);
 
@@ -28,14 +25,10 @@ pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Toggle, "disable, enable", toggle);
     roster.enter(Job::Get, "Query::get", |size| query_get(bodies(size)));
     roster.enter(Job::Get, "World::get", world_get);
-    roster.enter(Job::GetMut, "Query::get_mut", query_get_mut);
-    roster.enter(Job::GetMut, "World::get_mut", world_get_mut);
+    roster.enter(Job::GetMut, "Query::get_mut", |size| writing(size, query_get_mut));
+    roster.enter(Job::GetMut, "World::get_mut", |size| writing(size, world_get_mut));
     roster.enter(Job::Swarm, "for_each", serial_swarm);
     roster.enter(Job::Swarm, "par_for_each", parallel_swarm);
-}
-
-pub fn advance(world: &mut World) {
-    world.query::<(&mut Position, &Velocity)>().for_each(|(position, velocity)| position.0 += velocity.0);
 }
 
 fn digest_amounts(world: &mut World) -> u64 {
@@ -65,7 +58,11 @@ fn fragmented(size: usize) -> Trial {
     }
     let mut world = World::new();
     for_each_kind!(spawn(&mut world, size));
-    Trial::new(world, |world| world.query::<&mut Amount>().for_each(|amount| amount.0 *= 2.0), digest_amounts)
+    Trial::new(
+        world,
+        |world| world.query::<&mut Amount>().for_each(|amount| model::flip(&mut amount.0)),
+        digest_amounts,
+    )
 }
 
 fn parallel(size: usize) -> Trial {
@@ -130,17 +127,13 @@ fn writing(size: usize, nudge: fn(&mut World, &[Entity])) -> Trial {
     Trial::new(world, move |world| nudge(world, &entities), digest_bodies)
 }
 
-fn query_get_mut(size: usize) -> Trial {
-    writing(size, |world, entities| {
-        let mut positions = world.query::<&mut Position>();
-        entities.iter().for_each(|&entity| positions.get_mut(entity).unwrap().0 += NUDGE);
-    })
+pub fn query_get_mut(world: &mut World, entities: &[Entity]) {
+    let mut positions = world.query::<&mut Position>();
+    entities.iter().for_each(|&entity| positions.get_mut(entity).unwrap().0 += NUDGE);
 }
 
-fn world_get_mut(size: usize) -> Trial {
-    writing(size, |world, entities| {
-        entities.iter().for_each(|&entity| world.get_mut::<Position>(entity).unwrap().0 += NUDGE);
-    })
+pub fn world_get_mut(world: &mut World, entities: &[Entity]) {
+    entities.iter().for_each(|&entity| world.get_mut::<Position>(entity).unwrap().0 += NUDGE);
 }
 
 fn swarming(size: usize, rules: impl FnOnce(Schedule) -> Schedule) -> Trial {

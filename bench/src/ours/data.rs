@@ -13,6 +13,7 @@ pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Load, "load_bytes", load);
     data::enter::<Hashed>(roster, "checksum");
     roster.enter(Job::Prefab, "spawn_prefab_batch", prefab);
+    roster.enter(Job::Scene, "parse_scene, spawn_scene", scene::<0>);
 }
 
 /// Lends dacapo's hash function to the peer.
@@ -51,15 +52,8 @@ pub fn load(size: usize) -> Trial {
     Trial::making(move || loaded(&registry, &bytes), digest_bodies)
 }
 
-/// A body's components, as a scene has them.
-fn components(number: usize) -> String {
-    let (t, p, r, v) = body(number);
-    let (t, p, r, v) = (t.0.to_cols_array(), p.0.to_array(), r.0.to_array(), v.0.to_array());
-    format!(r#""components": {{ "transform": {t:?}, "position": {p:?}, "rotation": {r:?}, "velocity": {v:?} }}"#)
-}
-
 fn prefab(size: usize) -> Trial {
-    let text = format!(r#"{{ "version": 1, "prefabs": {{ "body": {{ {} }} }} }}"#, components(0));
+    let text = format!(r#"{{ "version": 1, "prefabs": {{ "body": {{ {} }} }} }}"#, data::components(0));
     let prefab = registry().parse_scene("bodies.json", text).unwrap().prefab("body").unwrap();
     let make = move || {
         let mut world = World::new();
@@ -75,14 +69,13 @@ fn prefab(size: usize) -> Trial {
     })
 }
 
-/// Reads a scene of named bodies, and spawns it.
-pub fn scene(size: usize) -> Trial {
-    let entities = Vec::from_iter((0..size).map(|at| format!(r#"{{ "name": "body{at}", {} }}"#, components(at))));
-    let (registry, text) = (registry(), format!(r#"{{ "version": 1, "entities": [{}] }}"#, entities.join(",\n")));
+/// Reads a scene of named bodies under `LEVELS` parents, and spawns it.
+pub fn scene<const LEVELS: usize>(size: usize) -> Trial {
+    let (registry, text) = (registry(), data::scene(size, LEVELS));
     let make = move || {
         let mut world = World::new();
         world.spawn_scene(&registry.parse_scene("bodies.json", &text).unwrap()).unwrap();
-        assert_eq!(world.len(), size);
+        assert_eq!(world.len(), size + LEVELS);
         world
     };
     Trial::making(make, digest_bodies)

@@ -4,13 +4,14 @@
 use harness::rewind::{self, Change, Recorder};
 use harness::{Growth, Trial, Unit, for_each_kind};
 
-use super::basics::{self, Kind};
 use super::data::{self, Hashed};
 use super::rewind::Recorded;
 use super::*;
 
 const LINEAR: f64 = 15.0;
 const FLAT: f64 = 2.0;
+/// What marking the written rows for a history may add to a write.
+const MARKING: f64 = 1.3;
 
 #[rustfmt::skip]
 pub fn checks() -> Vec<Growth> {
@@ -21,15 +22,19 @@ pub fn checks() -> Vec<Growth> {
         Growth::tenfold("tree_churn", "10,000 to 100,000 nodes", logic::tree_churn, 10_000, LINEAR),
         Growth::tenfold("save", "10,000 to 100,000 bodies", data::save, 10_000, LINEAR),
         Growth::tenfold("load", "10,000 to 100,000 bodies", data::load, 10_000, LINEAR),
-        Growth::tenfold("scene_time", "10,000 to 100,000 named bodies", data::scene, 10_000, 12.0),
-        Growth::tenfold("scene_memory", "the same, at the peak", data::scene, 10_000, 12.0).counting(Unit::PeakBytes),
+        Growth::tenfold("scene_time", "10,000 to 100,000 named bodies", data::scene::<0>, 10_000, 12.0),
+        Growth::tenfold("scene_memory", "the same, at the peak", data::scene::<0>, 10_000, 12.0).counting(Unit::PeakBytes),
+        Growth::between("scene_depth", "10,000 named bodies under 1 level, under 90", (data::scene::<1>, 10_000), (data::scene::<90>, 10_000), FLAT),
+        Growth::between("query_get_mut_recorded", "100,000 writes by entity, without and with a history", (query_get_mut::<false>, 100_000), (query_get_mut::<true>, 100_000), MARKING),
+        Growth::between("world_get_mut_recorded", "the same, with no query", (world_get_mut::<false>, 100_000), (world_get_mut::<true>, 100_000), MARKING),
         Growth::tenfold("changed_100", "among 100,000 to 1,000,000 bodies", logic::changed_few, 100_000, FLAT),
         Growth::tenfold("checksum_clustered", "1,000 moved, of 100,000 to 1,000,000", clustered, 100_000, FLAT),
-        Growth::tenfold("snapshot_idle", "100,000 to 1,000,000 bodies", rewind::idle::<Recorded>, 100_000, FLAT),
+        Growth::tenfold("snapshot_idle", "100,000 to 1,000,000 bodies", |size| rewind::idle(<Recorded>::new(size)), 100_000, FLAT),
         Growth::tenfold("tables_make", "200 to 2,000 tables", |count| Trial::making(move || tables(count), |_| 0), 200, LINEAR),
         Growth::tenfold("tables_iterate", "200 to 2,000 tables", iterate_tables, 200, LINEAR),
         Growth::tenfold("tables_unrelated", "a spawn, a query and a despawn beside 200 to 2,000", unrelated, 200, FLAT),
         Growth::tenfold("tables_record", "an idle tick of 200 to 2,000 tables", record_tables, 200, LINEAR),
+        Growth::tenfold("tables_idle", "a tick of 20 idle systems beside 800 to 8,000 tables", game::idle_tables, 800, FLAT),
         Growth::between("tables_get", "100,000 look-ups in 1 table, in 26", (get::<false>, 100_000), (get::<true>, 100_000), FLAT),
         Growth::tenfold("systems_run", "100 to 1,000 systems", logic::tiny_systems, 100, LINEAR),
         Growth::tenfold("systems_plan", "building and first running 100 to 1,000", plan, 100, LINEAR),
@@ -41,7 +46,26 @@ pub fn checks() -> Vec<Growth> {
 }
 
 fn iterate(size: usize) -> Trial {
-    Trial::new(bodies(size).0, basics::advance, digest_bodies)
+    Trial::new(bodies(size).0, advance, digest_bodies)
+}
+
+fn query_get_mut<const RECORDED: bool>(size: usize) -> Trial {
+    writing(size, RECORDED, basics::query_get_mut)
+}
+
+fn world_get_mut<const RECORDED: bool>(size: usize) -> Trial {
+    writing(size, RECORDED, basics::world_get_mut)
+}
+
+fn writing(size: usize, recorded: bool, nudge: fn(&mut World, &[Entity])) -> Trial {
+    let (world, entities) = bodies(size);
+    let (entities, mut record) = (harness::model::shuffled(entities), recorder());
+    let prepare = move |world: &mut World| {
+        if recorded {
+            record(world);
+        }
+    };
+    Trial::prepared(world, prepare, move |world| nudge(world, &entities), digest_bodies)
 }
 
 fn clustered(size: usize) -> Trial {
@@ -50,11 +74,6 @@ fn clustered(size: usize) -> Trial {
 
 /// One body in each of `count` tables.
 fn tables(count: usize) -> World {
-    fn mark<const N: usize>(world: &mut World, entity: Entity, bits: usize) {
-        if bits >> N & 1 != 0 {
-            world.insert(entity, Kind::<N>).unwrap();
-        }
-    }
     let mut world = World::new();
     for number in 0..count {
         let entity = world.spawn(body(number));
@@ -64,7 +83,7 @@ fn tables(count: usize) -> World {
 }
 
 fn iterate_tables(count: usize) -> Trial {
-    Trial::new(tables(count), basics::advance, digest_bodies)
+    Trial::new(tables(count), advance, digest_bodies)
 }
 
 fn unrelated(count: usize) -> Trial {

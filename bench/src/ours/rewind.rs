@@ -2,16 +2,21 @@
 
 use dacapo::PagedVec;
 use harness::model::NUDGE;
-use harness::rewind::{self, Change, DEPTH, Recorder};
-use harness::{Job, Trial};
+use harness::rewind::{self, Change, DEPTH, Recorder, Stocked};
+use harness::{Job, Trial, for_each_kind};
 
 use super::*;
 
 #[derive(Resource, Clone)]
 struct Map(PagedVec<u32>);
 
+#[derive(Component, Clone)]
+struct Inventory(rewind::Inventory);
+
 pub fn enter(roster: &mut Roster) {
     rewind::enter::<Recorded>(roster, "History");
+    roster.enter(Job::SnapshotHeap, "History", rewind::heap::<Recorded>);
+    roster.enter(Job::SnapshotIdle, "History", idle);
     roster.enter(Job::SnapshotMap, "PagedVec", map);
 }
 
@@ -60,8 +65,31 @@ impl<const TICKS: usize> Recorder for Recorded<TICKS> {
     }
 
     fn digest(&mut self) -> u64 {
-        digest_bodies(&mut self.world)
+        let inventories =
+            self.world.query::<&Inventory>().iter().map(|it| rewind::digest_inventory(&it.0)).sum::<u64>();
+        digest_bodies(&mut self.world) ^ inventories
     }
+}
+
+impl Stocked for Recorded {
+    fn stocked(size: usize) -> Self {
+        let mut recorded = Self::new(0);
+        let bodies = (0..size).map(|number| (body(number), Inventory(rewind::inventory(number))));
+        recorded.entities = recorded.world.spawn_batch(bodies);
+        recorded
+    }
+
+    fn inventory_mut(&mut self, number: usize) -> &mut rewind::Inventory {
+        &mut self.world.get_mut::<Inventory>(self.entities[number]).unwrap().0
+    }
+}
+
+fn idle(size: usize) -> Trial {
+    let mut recorded = <Recorded>::new(size);
+    for (number, &entity) in recorded.entities.iter().enumerate() {
+        for_each_kind!(mark(&mut recorded.world, entity, number % 100) 0 1 2 3 4 5 6);
+    }
+    rewind::idle(recorded)
 }
 
 fn map(size: usize) -> Trial {

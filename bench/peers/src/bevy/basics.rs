@@ -9,9 +9,6 @@ use super::*;
 #[component(storage = "SparseSet")]
 struct SparseExtra(f32);
 
-#[derive(Component)]
-struct Kind<const N: usize>;
-
 #[derive(Resource)]
 struct Attractors(swarm::Attractors);
 
@@ -32,7 +29,7 @@ pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Swarm, "contiguous_par_iter_mut", swarming::<true>);
 }
 
-fn moving(mut world: World, digest: fn(&mut World) -> u64) -> Trial {
+pub fn moving(mut world: World, digest: fn(&mut World) -> u64) -> Trial {
     let mut movers = world.query();
     Trial::new(world, move |world| movement(movers.query_mut(world)), digest)
 }
@@ -72,7 +69,7 @@ fn fragmented(size: usize) -> Trial {
     let mut query = world.query::<&mut Amount>();
     let run = move |world: &mut World| {
         for mut amounts in query.contiguous_iter_mut(world).unwrap() {
-            amounts.bypass_change_detection().iter_mut().for_each(|amount| amount.0 *= 2.0);
+            amounts.bypass_change_detection().iter_mut().for_each(|amount| model::flip(&mut amount.0));
         }
     };
     Trial::new(world, run, digest_amounts)

@@ -1,7 +1,11 @@
 //! bevy_ecs: cached queries, contiguous iteration, and change detection bypassed unless it is the job.
 
 mod basics;
+mod game;
 mod logic;
+mod mods;
+mod observers;
+mod relations;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{MultiThreadedExecutor, SingleThreadedExecutor};
@@ -10,11 +14,18 @@ use harness::{Roster, Trial};
 
 harness::components!(#[derive(Component)]);
 
+#[derive(Component)]
+struct Kind<const N: usize>;
+
 pub fn roster() -> Roster {
     ComputeTaskPool::get_or_init(TaskPool::new);
     let mut roster = Roster::new("bevy");
+    game::enter(&mut roster);
     basics::enter(&mut roster);
     logic::enter(&mut roster);
+    observers::enter(&mut roster);
+    relations::enter(&mut roster);
+    mods::enter(&mut roster);
     roster
 }
 

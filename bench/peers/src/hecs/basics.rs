@@ -10,8 +10,6 @@ use super::*;
 /// Rows that a thread takes at a time.
 const BATCH: usize = 4096;
 
-struct Kind<const N: usize>;
-
 /// Enters a loop over a query in each of the ways that hecs has to write one.
 macro_rules! enter_loop {
     ($roster:expr, $job:expr, $world:expr, $query:ty, $visit:expr, $digest:expr) => {
@@ -27,6 +25,7 @@ macro_rules! enter_loop {
         });
     };
 }
+pub(super) use enter_loop;
 
 pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Iter, "columns", |size| Trial::new(bodies(size).0, move_columns, digest_bodies));
@@ -42,7 +41,7 @@ pub fn enter(roster: &mut Roster) {
     );
     roster.enter(Job::IterDisabled, "columns", |size| Trial::new(holed(size), move_columns, digest_positions));
     enter_loop!(roster, Job::IterDisabled, holed, (&mut Position, &Velocity), |(p, v)| p.0 += v.0, digest_positions);
-    enter_loop!(roster, Job::Fragmented, fragments, &mut Amount, |amount| amount.0 *= 2.0, digest_amounts);
+    enter_loop!(roster, Job::Fragmented, fragments, &mut Amount, |amount| model::flip(&mut amount.0), digest_amounts);
     roster.enter(Job::Parallel, "batches on rayon", parallel);
     roster.enter(Job::SpawnBatch, "spawn_batch", spawn_batch);
     roster.enter(Job::SpawnBatch, "spawn_column_batch", spawn_columns);
@@ -57,7 +56,7 @@ pub fn enter(roster: &mut Roster) {
 }
 
 #[inline]
-fn by_table<'w, Q: Query + 'w>(world: &'w mut World, mut visit: impl FnMut(Q::Item<'w>)) {
+pub fn by_table<'w, Q: Query + 'w>(world: &'w mut World, mut visit: impl FnMut(Q::Item<'w>)) {
     world.query_mut::<Q>().into_iter_batched(1 << 30).for_each(|batch| batch.for_each(&mut visit));
 }
 
@@ -71,7 +70,7 @@ fn columns<A: Component, B: Component>(world: &mut World, visit: impl Fn(&mut A,
     }
 }
 
-fn move_columns(world: &mut World) {
+pub fn move_columns(world: &mut World) {
     columns(world, |position: &mut Position, velocity: &Velocity| position.0 += velocity.0);
 }
 

@@ -1,18 +1,19 @@
-//! The Data rows: its column serialiser with dacapo's encoding, and a full pass with dacapo's hash function.
+//! The Data rows: its column serialiser with dacapo's encoding, a full pass with dacapo's hash function, and
+//! scenes read into structs.
 
 use harness::data::{self, Checksummed};
 use harness::model::NUDGE;
 use harness::{Job, Trial};
 use hecs::Archetype;
 use hecs::serialize::column::{self, DeserializeContext, SerializeContext, deserialize_column, try_serialize};
-use serde::Serialize;
 use serde::de::SeqAccess;
 use serde::ser::SerializeTuple;
+use serde::{Deserialize, Serialize};
 
 use super::*;
 use crate::Hashing;
 
-pub fn enter<H: Hashing>(roster: &mut Roster) {
+pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Save, "serialize::column", |size| {
         let world = bodies(size).0;
         Trial::making(move || save(&world), |bytes| digest_bodies(&mut load(bytes)))
@@ -21,7 +22,39 @@ pub fn enter<H: Hashing>(roster: &mut Roster) {
         let bytes = save(&bodies(size).0);
         Trial::making(move || load(&bytes), digest_bodies)
     });
+    roster.enter(Job::Scene, "serde_json, spawn_batch", |size| {
+        let text = data::scene(size, 0);
+        Trial::making(move || spawn_scene(&text), digest_bodies)
+    });
+}
+
+/// The only part that is compiled again when dacapo changes.
+pub fn enter_checksums<H: Hashing>(roster: &mut Roster) {
     data::enter::<Hashed<H>>(roster, "a full pass");
+}
+
+fn spawn_scene(text: &str) -> World {
+    #[derive(Deserialize)]
+    struct Scene {
+        entities: Vec<Named>,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        name: String,
+        components: Components,
+    }
+    #[derive(Deserialize)]
+    struct Components {
+        transform: Transform,
+        position: Position,
+        rotation: Rotation,
+        velocity: Velocity,
+    }
+    let (scene, mut world) = (serde_json::from_str::<Scene>(text).unwrap(), World::new());
+    world.spawn_batch(scene.entities.into_iter().map(|Named { name, components }| {
+        (name, components.transform, components.position, components.rotation, components.velocity)
+    }));
+    world
 }
 
 /// Every table that has rows holds bodies.

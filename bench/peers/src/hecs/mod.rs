@@ -2,6 +2,7 @@
 
 mod basics;
 mod data;
+mod game;
 mod logic;
 mod rewind;
 
@@ -10,12 +11,21 @@ use hecs::{ColumnBatchBuilder, ColumnBatchType, Component, Entity, World};
 
 harness::components!(#[derive(PartialEq, serde::Serialize, serde::Deserialize)]);
 
-pub fn roster<H: crate::Hashing>() -> Roster {
+struct Kind<const N: usize>;
+
+pub fn roster() -> Roster {
     let mut roster = Roster::new("hecs");
+    game::enter(&mut roster);
     basics::enter(&mut roster);
     harness::rewind::enter::<rewind::Copied>(&mut roster, "column batch");
     logic::enter(&mut roster);
-    data::enter::<H>(&mut roster);
+    data::enter(&mut roster);
+    roster
+}
+
+pub fn checksums<H: crate::Hashing>() -> Roster {
+    let mut roster = Roster::new("hecs");
+    data::enter_checksums::<H>(&mut roster);
     roster
 }
 

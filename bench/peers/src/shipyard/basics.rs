@@ -7,9 +7,6 @@ use shipyard::{AddComponent, EntitiesViewMut, Remove};
 
 use super::*;
 
-#[derive(Component)]
-struct Kind<const N: usize>;
-
 pub fn enter(roster: &mut Roster) {
     roster.enter(Job::Iter, "iter", |size| Trial::new(bodies(size).0, |world| world.run(movement), digest_bodies));
     roster.enter(Job::Scalar, "iter", scalar);
@@ -52,7 +49,7 @@ fn fragmented(size: usize) -> Trial {
     }
     let mut world = World::new();
     for_each_kind!(spawn(&mut world, size));
-    let double = |mut amounts: ViewMut<Amount>| (&mut amounts).iter().for_each(|amount| amount.0 *= 2.0);
+    let double = |mut amounts: ViewMut<Amount>| (&mut amounts).iter().for_each(|amount| model::flip(&mut amount.0));
     Trial::new(world, move |world| world.run(double), digest_amounts)
 }
 

@@ -1,18 +1,25 @@
 //! shipyard: views borrowed once for a loop, bulk spawns, and no tracking unless it is the job.
 
 mod basics;
+mod game;
 mod logic;
 mod rewind;
 
-use harness::Roster;
+use harness::rewind::Recorder;
+use harness::{Job, Roster};
 use shipyard::{Component, EntityId, IntoIter, View, ViewMut, World};
 
 harness::components!(#[derive(Component)]);
 
+#[derive(Component)]
+struct Kind<const N: usize>;
+
 pub fn roster() -> Roster {
     let mut roster = Roster::new("shipyard");
+    game::enter(&mut roster);
     basics::enter(&mut roster);
     harness::rewind::enter::<rewind::Cloned>(&mut roster, "clone");
+    roster.enter(Job::SnapshotIdle, "clone", |size| harness::rewind::idle(rewind::Cloned::new(size)));
     logic::enter(&mut roster);
     roster
 }
