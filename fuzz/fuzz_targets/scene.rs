@@ -34,6 +34,11 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         }
         Ok(())
     });
+    registry.migrate("stats", 1, |entity| {
+        let stats = entity["stats"].take();
+        entity["health"] = dacapo::data::json!({ "now": stats["hp"], "most": stats["hp"] });
+        Ok(())
+    });
     registry
 });
 
@@ -60,6 +65,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for prefab in scene.prefabs().filter_map(|name| scene.prefab(name).ok()) {
         World::new().spawn_prefab_batch(&prefab, 2).unwrap();
     }
+    let (mut linked, mut world) = (scene.clone().linked("fuzz"), World::new());
+    world.spawn_scene(&linked).unwrap();
+    assert_eq!(linked.reload(&mut world, scene.clone()).unwrap(), 0);
     if let Some(dump) = dump_of(&scene) {
         assert_eq!(dump_of(&REGISTRY.parse_scene("dump.json", &dump).unwrap()), Some(dump));
     }

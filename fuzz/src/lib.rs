@@ -4,6 +4,7 @@
 /// The game that the library's tests and fixtures use.
 #[path = "../../crates/dacapo/tests/data/game.rs"]
 pub mod game;
+pub mod online;
 
 /// A copy of a binary file with its length and hash mended, so that a mutation reaches the parser.
 pub fn resealed(bytes: &[u8]) -> Vec<u8> {
