@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What the CI steps share. Source it from the repository root.
 
+# The commit that docs/compatibility.md makes its promises to.
+export FIRST_RELEASE=d2ed59e61da4d1aee13f7f7271ad0cb33120173c
+
 # Installs the Debian packages that are missing.
 apt_install() {
     local missing=() sudo=() package

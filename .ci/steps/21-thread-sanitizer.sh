@@ -8,4 +8,4 @@ full_toolchain
 
 export RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zsanitizer=thread CARGO_TARGET_DIR=target/thread
 cargo test -p dacapo --locked --no-default-features --features parallel --test core \
-    -Zbuild-std --target "$(rustc --print host-tuple)" -- schedules parallel_loops
+    -Zbuild-std --target "$(rustc --print host-tuple)" -- schedules parallel_loops shared_by_threads

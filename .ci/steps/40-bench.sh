@@ -5,7 +5,7 @@ set -euo pipefail
 cd bench
 export CARGO_PROFILE_DEV_DEBUG=false
 
-cargo fmt --check -p dacapo-bench -p harness -p peers
+cargo fmt --check -p dacapo-bench -p bevy-colony -p harness -p peers -p spatial-peers
 # One build serves for both: clippy's driver stands in for rustc on the workspace's own crates.
 RUSTC_WORKSPACE_WRAPPER=$(command -v clippy-driver)
 export RUSTC_WORKSPACE_WRAPPER CLIPPY_ARGS=-Dwarnings

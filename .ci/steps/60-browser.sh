@@ -10,6 +10,7 @@ export ARCADE_BINARY="$PWD/target/release/arcade" ARCADE_DIST="$PWD/target/web"
 (
     [ -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ] || full_toolchain
     scripts/build-web.sh "$ARCADE_DIST"
+    scripts/build-pinned.sh "$ARCADE_DIST"
 )
 
 cd web

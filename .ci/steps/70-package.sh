@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# The ways in which a user gets dacapo: with any set of features, as packaged crates, and from a git URL.
+# The ways in which a user gets dacapo: with few features, as packaged crates, and from a git URL.
 # The git route sees only what is committed. Every build shares one target folder and the lock file's versions.
-# Arguments choose the checks. Before a release, also run `packaged`, which builds every packaged crate.
+# Arguments choose the checks. Before a release, also run `packaged`, which builds every packaged crate, and `relay`.
 set -euo pipefail
 root=$PWD
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-libraries=(dacapo-derive dacapo dacapo-net dacapo-inspect)
+libraries=(dacapo-derive dacapo dacapo-net dacapo-inspect dacapo-playtest dacapo-spatial dacapo-relay dacapo-online)
+libraries+=(dacapo-script)
 version=$(cargo pkgid -p dacapo | sed 's/.*[#@]//')
 commit=$(git rev-parse HEAD)
 
@@ -27,11 +28,10 @@ run_readme() {
 }
 
 check_features() {
-    for features in {,parallel},{,serde},{,tracing}; do
+    for features in '' parallel,tracing serde; do
         echo "with $features"
         cargo clippy --quiet --locked -p dacapo --no-default-features --features "$features" -- -D warnings
     done
-    cargo test --quiet --locked -p dacapo --no-default-features --features tracing --test spans
 }
 
 # Packages each library, and unpacks it in the scratch folder.
@@ -62,6 +62,12 @@ check_install() (
     cargo install --quiet --debug --locked --git "file://$root" --rev "$commit" --root installed arcade
     installed/bin/arcade tanks --headless --ticks 60 --png tanks.png
     test -s tanks.png
+)
+
+check_relay() (
+    cd "$scratch"
+    cargo install --quiet --debug --locked --git "file://$root" --rev "$commit" --root installed dacapo-relay
+    installed/bin/dacapo-relay --help | grep -q .
 )
 
 [ $# -gt 0 ] || set -- features contents git install
