@@ -110,6 +110,8 @@ pub mod __private {
     pub use crate::component::{NotDetected, Probe, Spec, StateValue, TypeCache};
     #[cfg(feature = "serde")]
     pub use crate::data::private::*;
+    #[cfg(feature = "serde")]
+    pub use crate::dynamic::types::split_path;
     pub use crate::history::{Confirmation, fork_later};
     pub use crate::query::{Raw, RawRef, on_all_cores};
     pub use crate::store::Parts;

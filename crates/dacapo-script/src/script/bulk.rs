@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dacapo::__private::split_path;
 use dacapo::Entity;
 use dacapo::dynamic::{Field, Value};
 use rhai::{Dynamic, Engine};
@@ -34,7 +35,7 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn new(names: &'a Names, call: &Call<'_>, path: &str) -> Outcome<Self> {
-        let (component, field) = path.split_once('.').unwrap_or((path, ""));
+        let (component, field) = split_path(path, |name| names.components.find(name).is_some());
         let known = names.components.get(component)?;
         call.function.check(&call.function.reads, "reads", known)?;
         Ok(Self { known, field: known.of.field(field).or_else(fail)? })

@@ -35,3 +35,14 @@ fn a_wrong_path_or_amount_is_refused_at_its_line() {
         says(run(options, body).expect_err(body), &["rules.rhai:2:", message]);
     }
 }
+
+#[test]
+fn a_path_may_start_with_an_index_or_with_a_name_that_holds_a_dot() -> Result {
+    let body = r#"units.add("place[1]", "place[0]"); print(units.at_least("place[1]", 3).len());"#;
+    assert_eq!(run(r#"writes: "place""#, body)?, "2");
+
+    let body =
+        r#"let worn = find("health.shield"); worn.add("health.shield.now", 2); print(worn[0]["health.shield"].now);"#;
+    assert_eq!(run(r#"writes: "health.shield""#, body)?, "7");
+    Ok(())
+}

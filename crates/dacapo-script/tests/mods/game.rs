@@ -27,6 +27,11 @@ impl Position for Place {
     }
 }
 
+#[derive(Component, Clone, Serialize, Deserialize, Fields)]
+struct Shield {
+    now: i32,
+}
+
 #[derive(Component, Clone, Serialize, Deserialize)]
 struct Secret;
 
@@ -42,7 +47,7 @@ const UNITS: &str = r#"{
     "entities": [
         { "name": "a", "prefab": "unit", "components": { "secret": {} } },
         { "name": "b", "prefab": "unit", "components": { "place": [3, 0] } },
-        { "name": "c", "prefab": "unit", "components": { "place": [50, 0] } }
+        { "name": "c", "prefab": "unit", "components": { "place": [50, 0], "health.shield": { "now": 5 } } }
     ]
 }"#;
 
@@ -60,6 +65,7 @@ pub fn app() -> App {
     app.plugin("combat", |app: &mut App| {
         app.component::<Health>("health").component::<Place>("place").component::<Secret>("secret").event::<Hit>("hit");
         app.show_fields::<Health>().show_fields::<Place>().show_fields::<Hit>();
+        app.component::<Shield>("health.shield").show_fields::<Shield>();
         app.resource_or_else("random", || Random::new(1));
         app.system((|| {}).named("fight"));
         app.observe(wound);

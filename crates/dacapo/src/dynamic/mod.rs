@@ -34,7 +34,7 @@ mod field;
 mod observer;
 mod param;
 mod query;
-mod types;
+pub(crate) mod types;
 
 pub use access::DynamicAccess;
 pub use dacapo_derive::Fields;

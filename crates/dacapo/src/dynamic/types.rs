@@ -42,12 +42,16 @@ impl Registry {
 
     /// A field of a component, by the component's name and a path: `"health.now"`. See [`DynamicType::field`].
     pub fn field<T: FieldType>(&self, path: &str) -> Result<Field<T>, DataError> {
-        // A name may hold a dot, so the longest one that is registered counts.
-        let mut ends = path.match_indices(['.', '[']).map(|(at, _)| at).chain([path.len()]);
-        let known = ends.clone().rfind(|&end| self.lookup(Role::Component, &path[..end]).is_some());
-        let (name, rest) = path.split_at(known.or_else(|| ends.next()).unwrap_or(0));
+        let (name, rest) = split_path(path, |name| self.lookup(Role::Component, name).is_some());
         self.component_type(name)?.field(rest)
     }
+}
+
+/// Splits a path into a type's name and the rest. A name may hold a dot, so the longest one that is known counts.
+pub fn split_path(path: &str, is_known: impl Fn(&str) -> bool) -> (&str, &str) {
+    let mut ends = path.match_indices(['.', '[']).map(|(at, _)| at).chain([path.len()]);
+    let known = ends.clone().rfind(|&end| is_known(&path[..end]));
+    path.split_at(known.or_else(|| ends.next()).unwrap_or(0))
 }
 
 impl DynamicType {
