@@ -6,8 +6,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use dacapo::__private::Confirmation;
-use dacapo::__private::ReloadLock;
+use dacapo::__private::{Confirmation, ReloadLock};
 use dacapo::{Registry, Schedule, World};
 
 use crate::clock::Clock;

@@ -20,7 +20,8 @@ struct Contents {
     /// How many of the items have had their turn. Each has only one, however often the script loops over them.
     turns: AtomicUsize,
     /// How many more turns this batch and its parts may start in all. Without a bound, making parts could go on for ever.
-    turns_left: Arc<AtomicUsize>,
+    /// The answer to a search starts none.
+    turns_left: Option<Arc<AtomicUsize>>,
 }
 
 /// A parameter and its parts together start at most this many turns for each of its items.
@@ -31,22 +32,30 @@ pub enum Items {
     Events(Vec<Value>),
 }
 
+impl Items {
+    fn len(&self) -> usize {
+        match self {
+            Self::Entities(entities) => entities.len(),
+            Self::Events(events) => events.len(),
+        }
+    }
+}
+
 impl Batch {
-    fn new(items: Items, turns_left: Arc<AtomicUsize>) -> Self {
+    fn new(items: Items, turns_left: Option<Arc<AtomicUsize>>) -> Self {
         Self(Arc::new(Contents { items, turns: AtomicUsize::new(0), turns_left }))
     }
 
     /// A parameter of a system, each of whose items starts a turn.
     pub fn with_turns(items: Items) -> Dynamic {
-        let batch = Self::new(items, Arc::default());
-        batch.0.turns_left.store(TURNS_EACH * (batch.len() + 1), Relaxed);
-        Dynamic::from(batch)
+        let turns = AtomicUsize::new(TURNS_EACH * (items.len() + 1));
+        Dynamic::from(Self::new(items, Some(Arc::new(turns))))
     }
 
     /// The answer to a search, which is paid for out of the present turn.
     pub fn found(entities: Vec<Entity>) -> Outcome<Self> {
         budget::work(entities.len() as u64)?;
-        Ok(Self::new(Items::Entities(entities), Arc::default()))
+        Ok(Self::new(Items::Entities(entities), None))
     }
 
     /// Some of its entities, which start turns if its own do.
@@ -55,10 +64,7 @@ impl Batch {
     }
 
     pub fn len(&self) -> usize {
-        match &self.0.items {
-            Items::Entities(entities) => entities.len(),
-            Items::Events(events) => events.len(),
-        }
+        self.0.items.len()
     }
 
     pub fn entities(&self) -> Outcome<&[Entity]> {
@@ -85,10 +91,11 @@ impl Iterator for Walk {
         let Self(batch, at) = self;
         // The end of the loop starts a turn too, for what follows it.
         if batch.0.turns.load(Relaxed) == *at
-            && let Some(left) = batch.0.turns_left.load(Relaxed).checked_sub(1)
+            && let Some(turns_left) = &batch.0.turns_left
+            && let Some(left) = turns_left.load(Relaxed).checked_sub(1)
         {
             batch.0.turns.store(*at + 1, Relaxed);
-            batch.0.turns_left.store(left, Relaxed);
+            turns_left.store(left, Relaxed);
             budget::next_turn();
         }
         batch.get(*at).inspect(|_| *at += 1)

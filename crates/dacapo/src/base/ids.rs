@@ -68,6 +68,7 @@ id_type! {
 }
 
 /// Sets `list[at]`, and fills any gap before it with `padding`.
+#[inline]
 pub(crate) fn set_padded<T: Clone>(list: &mut Vec<T>, at: usize, value: T, padding: T) {
     if list.len() <= at {
         list.resize(at + 1, padding);

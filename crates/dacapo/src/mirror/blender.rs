@@ -124,7 +124,7 @@ impl<V: Blend> Blender<V> {
         let share = if self.half_life == 0.0 { 0.0 } else { (-elapsed / self.half_life).exp2() };
         drawn.iter().for_each(|&entity| motions.get_mut(entity).into_iter().for_each(|motion| motion.fade(share)));
         self.fraction = if fraction >= 0.0 { fraction.min(1.0) } else { 0.0 };
-        self.drawn()
+        self.drawn.iter().filter_map(|&entity| Some((entity, self.get(entity)?)))
     }
 
     fn stop_the_unchanged(&mut self, passed: Passed) {
@@ -156,11 +156,6 @@ impl<V: Blend> Blender<V> {
             }
             self.drawn.push(entity);
         }
-    }
-
-    /// What the last [`update`](Self::update) returned.
-    fn drawn(&self) -> impl Iterator<Item = (Entity, V)> {
-        self.drawn.iter().filter_map(|&entity| Some((entity, self.get(entity)?)))
     }
 
     /// What to draw for an entity, as of the last update.

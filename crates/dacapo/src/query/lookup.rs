@@ -89,7 +89,7 @@ impl<'w, Q: Term> TableCache<'w, Q> {
 
     /// The fetch that was saved for a table, whose coverage is then not `None`. `state` is of the cache's store.
     #[inline(always)]
-    pub fn saved(&self, state: &Q::State<'w>, table: TableId) -> Option<Q::Fetch<'w>> {
+    fn saved(&self, state: &Q::State<'w>, table: TableId) -> Option<Q::Fetch<'w>> {
         let entry = self.entry(table).filter(|entry| entry[SAVED].load(Acquire) >= self.epoch)?;
         // SAFETY: the tag says that `Q` saved these words for this table since the structure was frozen, which it stays
         // for `'w`. Acquiring the tag makes them visible.
@@ -103,24 +103,21 @@ impl<'w, Q: Term> TableCache<'w, Q> {
             .then(|| unsafe { self.words.get_unchecked(table.index() * Self::STRIDE..).get_unchecked(..Self::STRIDE) })
     }
 
-    /// Tries to save the fetch for the table of a slot, which may be vacant. Returns `None` if the slot cannot match.
+    /// [`matching`](Self::matching) where no fetch is saved for the slot's table. It tries to save one for the next time.
     #[inline(always)]
-    pub fn miss(&self, scope: Scope<'w>, slot: Slot) -> Option<()> {
+    fn unsaved(&self, scope: Scope<'w>, state: &Q::State<'w>, slot: Slot, at: Location) -> Option<Q::Fetch<'w>> {
+        let world = scope.world();
         if let Some(entry) = self.entry(slot.table) {
             if entry[CONSIDERED].load(Relaxed) < self.epoch {
                 Self::fill(scope, slot.table, entry, self.epoch);
             }
-            return Some(());
-        }
-        if !slot.is_occupied() {
+        } else if !slot.is_occupied() {
             return None;
-        }
-        let world = scope.world();
-        if self.query != QueryId::NONE && world.lookup_caches.takes_requests() {
+        } else if self.query != QueryId::NONE && world.lookup_caches.takes_requests() {
             let tables = world.state.tables().tables.len().next_power_of_two();
             world.lookup_caches.ask_for_room(self.query, tables * Self::STRIDE);
         }
-        Some(())
+        Q::for_row(&Q::fetch(state, slot.table, false), at, false)
     }
 
     /// A fetch for the slot's occupant alone, if it has one and that matches. `state` is of the cache's store.
@@ -130,8 +127,7 @@ impl<'w, Q: Term> TableCache<'w, Q> {
             return Q::for_row(&fetch, at, true);
         }
         std::hint::cold_path();
-        self.miss(scope, slot)?;
-        Q::for_row(&Q::fetch(state, slot.table, false), at, false)
+        self.unsaved(scope, state, slot, at)
     }
 
     #[cold]
@@ -238,10 +234,7 @@ impl<'w, Q: Term> RawQuery<'w, Q> {
             return Some((Q::for_row(&fetch, location, true)?, location));
         }
         let (scope, cache, slot) = (self.scope, TableCache { ..self.cache }, *slot);
-        let fetch = out_of_line(move || {
-            cache.miss(scope, slot)?;
-            Q::for_row(&Q::fetch(&Q::state(scope, &scope.world().state), slot.table, false), location, false)
-        });
+        let fetch = out_of_line(move || cache.unsaved(scope, &Q::state(scope, &scope.world().state), slot, location));
         Some((fetch?, location))
     }
 

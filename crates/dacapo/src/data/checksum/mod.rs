@@ -265,8 +265,9 @@ impl ChecksumCache {
             let (key, entities) = at(&mut self.tables, table.index());
             let key = *key.get_or_insert_with(|| table_key(registry, store.tables().columns_of(table)));
             order.push(key);
+            let seen = store.checkpoint((Series::TableEntities, table.index()));
             add(entities.list((key, "", "entities"), &store.tables()[table].entities, bytes, index_form)?);
-            entities.seen = store.checkpoint((Series::TableEntities, table.index()));
+            entities.seen = seen;
             for place in store.tables()[table].columns.clone() {
                 let Some(entry) = registry.entry_of(store.tables().columns[place].info) else { continue };
                 for (part, info) in entry.info.with_companions().enumerate() {
@@ -294,11 +295,10 @@ impl ChecksumCache {
             }
         }
         for place in 0..store.all_links().len() {
-            let (links, sums) = (&store.all_links()[place], at(&mut self.links, place));
-            if let Some(entry) = registry.entry_of(links.info) {
-                add(sums.list((SPARSE, &entry.name, "links"), &links.list, bytes, link_form)?);
-                sums.seen = store.checkpoint((Series::Links, place));
-            }
+            let Some(entry) = registry.entry_of(store.all_links()[place].info) else { continue };
+            let (seen, sums) = (store.checkpoint((Series::Links, place)), at(&mut self.links, place));
+            add(sums.list((SPARSE, &entry.name, "links"), &store.all_links()[place].list, bytes, link_form)?);
+            sums.seen = seen;
         }
         Ok(sum)
     }

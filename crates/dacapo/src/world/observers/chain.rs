@@ -7,7 +7,7 @@
 use std::mem;
 
 use super::{AnyObserver, Firing, ObserverId, Observers};
-use crate::base::{Entity, Error, ErrorKind, Result, or_panic};
+use crate::base::{Entity, Error, ErrorKind, Result, or_panic, set_padded};
 use crate::world::{Commands, Queue, World};
 
 const MAX_ROUNDS: usize = 10_000;
@@ -227,10 +227,7 @@ impl World {
             }
             self.set_author(Some(*id));
             let chain = &mut self.observers.chain;
-            match chain.causes.get_mut(*id as usize) {
-                Some(known) => *known = cause,
-                None => crate::base::set_padded(&mut chain.causes, *id as usize, cause, None),
-            }
+            set_padded(&mut chain.causes, *id as usize, cause, None);
             if running == MAX_NESTING {
                 self.fail_as_runaway(Some(*id), format!("{MAX_NESTING} observers inside one another"));
                 break;
@@ -243,9 +240,9 @@ impl World {
         self.set_author(cause);
     }
 
-    /// Ends one author's turn and starts another's. Returns the old one.
+    /// Ends one author's turn and starts another's.
     #[inline(always)]
-    fn set_author(&mut self, author: Option<ObserverId>) -> Option<ObserverId> {
+    fn set_author(&mut self, author: Option<ObserverId>) {
         let chain = &mut self.observers.chain;
         let (old, queued) = (mem::replace(&mut chain.author, author), chain.next.len());
         if queued > chain.shared {
@@ -254,7 +251,6 @@ impl World {
         if self.observers.tracer.is_some() && old != author {
             self.trace(old);
         }
-        old
     }
 
     #[cold]
