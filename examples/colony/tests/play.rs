@@ -121,6 +121,23 @@ fn a_pact_is_made_and_broken_by_orders() {
 }
 
 #[test]
+fn a_squad_takes_half_damage_while_its_leader_is_in_an_allys_building() {
+    // Faction 5 has one squad, whose leader starts in a building of faction 1.
+    let mut game = game(60);
+    let leader = game.world.query::<(Entity, &Team, &Inside)>().iter().find(|it| it.1.0 == 5).unwrap().0;
+    game.world.insert(leader, Armor(0.0)).unwrap();
+    for (on, sheltered, harm) in [(true, 10, 2.0), (false, 0, 4.0)] {
+        game.world.queue_command(5, Order::Ally { with: 1, on });
+        play(&mut game, 1);
+        let teams = Vec::from_iter(game.world.query_ref::<&Team, With<Sheltered>>().iter().map(|team| team.0));
+        assert_eq!(teams, vec![5; sheltered]);
+        game.world.get_mut::<Health>(leader).unwrap().now = 20.0;
+        game.world.trigger_on(leader, Hit { by: None, amount: 4.0 }).unwrap();
+        assert_eq!(game.world.get::<Health>(leader).unwrap().now, 20.0 - harm);
+    }
+}
+
+#[test]
 fn a_mods_rules_spend_mana_on_health() {
     let mut game = game(10);
     let shaman = first(&game, "shaman");
