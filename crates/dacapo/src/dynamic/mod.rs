@@ -36,10 +36,10 @@ mod param;
 mod query;
 pub(crate) mod types;
 
+pub use crate::world::Occasion;
 pub use access::DynamicAccess;
 pub use dacapo_derive::Fields;
 pub use field::{Field, FieldType};
-pub use observer::Occasion;
 pub use param::{Dynamic, Row};
 pub use query::DynamicQuery;
 pub use types::DynamicType;

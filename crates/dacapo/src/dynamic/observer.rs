@@ -9,27 +9,7 @@ use crate::data::Role;
 use crate::erased::RefMut;
 use crate::event::{BoxedEvent, Channel};
 use crate::system::{IntoObserver, Observer};
-use crate::world::{self, Commands, Firing, World};
-
-/// What a run-time observer waits for: an event, or one of the changes in [`lifecycle`](crate::lifecycle).
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
-pub enum Occasion {
-    /// The event is triggered. The observer's value is the event, and later observers see a change to it.
-    Trigger,
-    /// See [`Add`](crate::lifecycle::Add).
-    Add,
-    /// See [`Replace`](crate::lifecycle::Replace). The observer's value is the old component.
-    Replace,
-    /// See [`Remove`](crate::lifecycle::Remove).
-    Remove,
-    /// See [`Despawn`](crate::lifecycle::Despawn).
-    Despawn,
-    /// See [`Enable`](crate::lifecycle::Enable).
-    Enable,
-    /// See [`Disable`](crate::lifecycle::Disable).
-    Disable,
-}
+use crate::world::{Commands, Firing, Occasion, World};
 
 impl DynamicAccess {
     /// Makes an observer of a function that takes an `On<Value>` and a [`Dynamic`](super::Dynamic). It runs on an
@@ -58,15 +38,7 @@ impl DynamicAccess {
         }
         let (inner, subject) = (observer.erased.call.clone(), subject.clone());
         observer.erased.info = info;
-        observer.erased.occasion = match occasion {
-            Occasion::Trigger => world::Occasion::Trigger,
-            Occasion::Add => world::Occasion::Add,
-            Occasion::Replace => world::Occasion::Replace,
-            Occasion::Remove => world::Occasion::Remove,
-            Occasion::Despawn => world::Occasion::Despawn,
-            Occasion::Enable => world::Occasion::Enable,
-            Occasion::Disable => world::Occasion::Disable,
-        };
+        observer.erased.occasion = occasion;
         observer.erased.call = Arc::new(move |world: &mut World, firing: &mut Firing<'_>| {
             let has_value = matches!(occasion, Occasion::Trigger | Occasion::Replace);
             let before = if has_value { subject.read(BoxedEvent::open(firing.value.as_ref())) } else { Value::None };

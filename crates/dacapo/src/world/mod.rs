@@ -34,7 +34,8 @@ pub use hooks::Hook;
 pub(crate) use input::Inputs;
 #[cfg(feature = "serde")]
 pub(crate) use input::{ByPlayer, Occasional};
-pub(crate) use observers::{AnyObserver, Firing, Occasion};
+pub use observers::Occasion;
+pub(crate) use observers::{AnyObserver, Firing};
 pub use par_commands::ParCommands;
 pub(crate) use required::Requirement;
 pub(crate) use resources::{assert_unmanaged, missing_resource};

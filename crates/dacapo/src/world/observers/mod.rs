@@ -16,16 +16,23 @@ use crate::erased::RefMut;
 use crate::store::Watch;
 use chain::Chain;
 
-/// What can happen to a type that an observer waits for.
-#[derive(Clone, Copy, PartialEq, Debug)]
+/// What an observer waits for: an event, or one of the changes in [`lifecycle`](crate::lifecycle).
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Occasion {
-    /// The type is an event's channel, and one such event was triggered.
+    /// The event is triggered. A run-time observer's value is the event, and later observers see a change to it.
     Trigger,
+    /// See [`Add`](crate::lifecycle::Add).
     Add,
+    /// See [`Replace`](crate::lifecycle::Replace). A run-time observer's value is the old component.
     Replace,
+    /// See [`Remove`](crate::lifecycle::Remove).
     Remove,
+    /// See [`Despawn`](crate::lifecycle::Despawn).
     Despawn,
+    /// See [`Enable`](crate::lifecycle::Enable).
     Enable,
+    /// See [`Disable`](crate::lifecycle::Disable).
     Disable,
 }
 
@@ -50,6 +57,7 @@ impl<'a> Firing<'a> {
 pub(crate) struct AnyObserver {
     pub name: Arc<str>,
     pub occasion: Occasion,
+    /// For a trigger, the type of the event's channel.
     pub info: &'static Info,
     /// Whether it takes `&mut World`, and so makes its changes at once.
     pub exclusive: bool,
