@@ -4,6 +4,11 @@
 # The commit that docs/compatibility.md makes its promises to.
 export FIRST_RELEASE=d2ed59e61da4d1aee13f7f7271ad0cb33120173c
 
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
 # Installs the Debian packages that are missing.
 apt_install() {
     local missing=() sudo=() package

@@ -9,11 +9,6 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
 built=$CARGO_TARGET_DIR/debug
 workspace=$root/target/first-release
 
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
-
 git cat-file -e "$FIRST_RELEASE" || fail "the first release is not in this clone: run \`git fetch --unshallow\`"
 
 # Cargo knows a package by its path within its workspace. Without `old/` it would take today's builds for these.

@@ -12,11 +12,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
-
 # The peak resident size of a run of this many ticks, in KiB.
 peak() {
     /usr/bin/time -o peak -f %M "${asteroids[@]}" --ticks "$1" --dump last.json >/dev/null && cat peak
